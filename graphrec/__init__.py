@@ -1,0 +1,1 @@
+"""Recommends given names, and any other items, from a graph."""

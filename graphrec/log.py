@@ -1,0 +1,67 @@
+"""The log: who chose what, and when. Every loader returns one, and every fit starts from one."""
+
+from dataclasses import dataclass, field, replace
+from typing import Self
+
+import pandas as pd
+
+BAN = "ban"
+DISLIKE = "dislike"
+UNBAN = "unban"
+# Reserved activities, in any letter case. They steer one user's lists and make no edges.
+OPINIONS = (BAN, DISLIKE, UNBAN)
+
+
+@dataclass(frozen=True)
+class Report:
+    """What a loader read, and how many rows it left out for which reason."""
+
+    source: str = "table"
+    rows: int = 0
+    left_out: dict[str, int] = field(default_factory=dict)
+    notes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Log:
+    """Events in the order of their file, with what is known about them.
+
+    Attributes:
+        events: `user` and `item` are categoricals of the caller's own ids, with one spelling
+            for each given name. Optional: `time` (UTC datetimes for dates and POSIX times,
+            numbers for years and positions), `activity` (a categorical of text), `rating`
+            (float) and `id` (text that makes an event count once).
+        names: whether the items are given names rather than opaque ids.
+        target: the activity that plays the part of ENTER_SEARCH; `None` means every activity.
+        favourite: the activity that plays the part of ADD_FAVORITE.
+        users: attributes of users, with a `user` column.
+        items: attributes of items, with an `item` column.
+    """
+
+    events: pd.DataFrame
+    names: bool = False
+    target: str | None = None
+    favourite: str | None = None
+    users: pd.DataFrame | None = None
+    items: pd.DataFrame | None = None
+    report: Report = field(default_factory=Report)
+
+    def __len__(self) -> int:
+        return len(self.events)
+
+    def with_events(self, events: pd.DataFrame) -> Self:
+        """The same log with some of its events, such as the training part of a split."""
+        return replace(self, events=events.reset_index(drop=True))
+
+    def __str__(self) -> str:
+        users, items = self.events["user"].nunique(), self.events["item"].nunique()
+        kind = "names" if self.names else "items"
+        return "\n".join(
+            [
+                f"{self.report.source}: {len(self):,} events, {users:,} users, {items:,} {kind}",
+                *(f"  left out {n:,} rows: {why}" for why, n in self.report.left_out.items()),
+                *(f"  {note}" for note in self.report.notes),
+            ]
+        )
+
+    __repr__ = __str__
