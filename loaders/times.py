@@ -1,0 +1,172 @@
+"""Times in any usual spelling."""
+
+from typing import Any
+
+import numpy as np
+import numpy.typing as npt
+import pandas as pd
+
+from graphrec.loaders.cells import (
+    CellError,
+    Cells,
+    Codes,
+    Values,
+    as_text,
+    distinct,
+    matches,
+    means_missing,
+    refuse,
+)
+from graphrec.loaders.numerals import NotANumberError, parse_numbers
+
+_UTC = "datetime64[us, UTC]"
+# Smaller numbers are years or positions; as POSIX seconds they would lie before March 1973.
+_POSIX_FROM = 1e8
+# Seconds, tenths, milliseconds, microseconds and nanoseconds, and the size at which each ends.
+_TICKS_A_SECOND = np.array([1, 10, 10**3, 10**6, 10**9])
+_UNIT_ENDS = np.array([5e9, 5e10, 5e13, 5e16])
+_YEAR_1990 = 631_152_000
+_COMPACT_DATES = {8: "%Y%m%d", 12: "%Y%m%d%H%M", 14: "%Y%m%d%H%M%S"}
+
+_YEAR_LAST = r"^(?:[A-Za-z]+\.?,? )?(\d\d?)[./ -] ?(\d\d?)[./ -] ?(\d{4}|\d\d)(?:,? |T|$)(.*)"
+_HAS_DAY_OR_YEAR = r".*(\d{4}|\d[ -]?[A-Za-z]{3,9}[ -]?\d|[A-Za-z]{3}\.? \d\d?,? \d\d).*"
+# "mixed" reads nearly anything, but slowly, so it gets only what the others leave.
+_FORMATS = ("ISO8601", "%Y-%m-%d %I:%M:%S %p", "%Y-%m-%d %I:%M %p", "mixed")
+_SETTLE_ORDER = "Settle it with dayfirst=True or False (--day-first or --month-first)."
+
+
+def parse_times(series: Cells, dayfirst: bool | None = None) -> Cells:
+    """Dates and POSIX times as UTC datetimes; years and positions as numbers.
+
+    A time without a zone is taken as UTC, and an empty cell stays missing. `dayfirst` says how to
+    read 03/04/2020, and is needed only if no date in the column settles that.
+
+    >>> parse_times(pd.Series(["13.04.2020 12:00 +02:00"]))[0]
+    Timestamp('2020-04-13 10:00:00+0000', tz='UTC')
+    """
+    if series.dtype.kind == "M":
+        return pd.to_datetime(series, utc=True, cache=False).astype(_UTC)
+    if series.dtype.kind == "m":
+        return series.dt.total_seconds()
+    try:
+        return _from_numbers(parse_numbers(series))
+    except NotANumberError as error:
+        codes, values = distinct(series)
+        text = as_text(values)
+        # A column that is mostly numbers has a slip in it, not dates.
+        if matches(text, r"-?[0-9]+([.,][0-9]+)?").mean() > 0.5:
+            raise CellError(f"{error} The other times are numbers.", error.position) from None
+    dates = _from_text(codes, text, dayfirst)
+    cells = dates.array.take(codes, allow_fill=True)
+    return pd.Series(cells, index=series.index, name=series.name)
+
+
+def _from_numbers(numbers: Cells) -> Cells:
+    present = numbers.dropna() if numbers.hasnans else numbers
+    if present.empty:
+        return numbers
+    low, high = present.min(), present.max()
+    size = max(abs(float(low)), abs(float(high)))
+    if size >= 2**63:
+        raise CellError(f"{size:g} is too large for a time.", int(numbers.abs().argmax()))
+    if (dates := _compact_dates(numbers, int(low), int(high))) is not None:
+        return dates
+    if size < _POSIX_FROM:
+        return numbers
+    missing = numbers.isna().to_numpy()
+    values = numbers.fillna(high).to_numpy()
+    micros = _microseconds(values, _ticks_a_second(values, low, size)).view("datetime64[us]")
+    micros[missing] = np.datetime64("NaT")
+    return pd.Series(micros, index=numbers.index, name=numbers.name).dt.tz_localize("UTC")
+
+
+def _ticks_a_second(values: npt.NDArray[Any], low: float, size: float) -> npt.NDArray[np.int64]:
+    """The unit of the largest time, or each time's own if that makes all of them recent."""
+    smallest, largest = _TICKS_A_SECOND[np.searchsorted(_UNIT_ENDS, [low, size])]
+    if smallest != largest:
+        ticks = _TICKS_A_SECOND[np.searchsorted(_UNIT_ENDS, values)]
+        if ((values // ticks >= _YEAR_1990) | (values == 0)).all():
+            return ticks
+    return np.array([largest])
+
+
+def _microseconds(values: npt.NDArray[Any], ticks: npt.NDArray[np.int64]) -> npt.NDArray[np.int64]:
+    if values.dtype.kind == "f":
+        return np.asarray(np.round(values * (1e6 / ticks)), dtype=np.int64)
+    if ticks.max() > 10**6:
+        values = values // np.maximum(ticks // 10**6, 1)
+    return np.asarray(values * np.maximum(10**6 // ticks, 1), dtype=np.int64)
+
+
+def _compact_dates(numbers: Cells, low: int, high: int) -> "Cells | None":
+    """Numbers such as 20200403 as dates, if every one of them is a date."""
+    first, last = str(low), str(high)
+    layout = _COMPACT_DATES.get(len(first))
+    if layout is None or len(first) != len(last) or first < "1500" or last > "2200":
+        return None
+    codes, values = distinct(numbers)
+    text = values.astype("int64").astype("str")
+    dates = pd.to_datetime(text, format=layout, utc=True, errors="coerce").astype(_UTC)
+    if dates.hasnans:
+        return None
+    cells = dates.array.take(codes, allow_fill=True)
+    return pd.Series(cells, index=numbers.index, name=numbers.name)
+
+
+def _from_text(codes: Codes, written: Values, dayfirst: bool | None) -> Cells:
+    missing = means_missing(written)
+    text = written.str.replace("[\\s\xa0\u202f]+", " ", regex=True)
+    # In GMT+2 people mean two hours ahead, and the date parser would take it for two behind.
+    text = text.str.replace(r"(?:GMT|UTC) ?([+-]\d[\d:]*)(?: \(.*\))?$", r"\1", regex=True)
+    text = _year_first(codes, text.str.replace(r" ?(UTC|GMT)$", "", regex=True), dayfirst)
+    dates = pd.Series(pd.NaT, index=range(len(text)), dtype=_UTC)
+    # Given no date, as in "12:30" or "now", the parser would supply today's.
+    waiting = matches(text, _HAS_DAY_OR_YEAR)
+    for layout in _FORMATS:
+        if waiting.any():
+            parsed = pd.to_datetime(text[waiting], format=layout, utc=True, errors="coerce")
+            dates[waiting] = parsed.astype(_UTC).array
+            waiting = waiting & dates.isna().to_numpy()
+    refuse(
+        ~(dates.dt.year > 1000).to_numpy() & ~missing,
+        codes,
+        written,
+        "is not a date or time. Write it like 2020-04-03 14:30+02:00, "
+        "or name another column with time= (--time-column).",
+    )
+    return dates
+
+
+def _year_first(codes: Codes, text: Values, dayfirst: bool | None) -> Values:
+    """Rewrite dates such as 03/04/2020 as ISO dates, in one order for the whole column."""
+    year_last = matches(text, _YEAR_LAST)
+    if not year_last.any():
+        return text
+    dates = text.where(year_last, "1/1/2000")
+    first, second, year, rest = (
+        dates.str.replace(_YEAR_LAST, rf"\{part}", regex=True) for part in range(1, 5)
+    )
+    if dayfirst is None:
+        one, two = first.astype("int64").to_numpy(), second.astype("int64").to_numpy()
+        dayfirst = bool((one > 12).any())
+        if not dayfirst and not (two > 12).any():
+            refuse(one != two, codes, text, f"may have its day or month first. {_SETTLE_ORDER}")
+        refuse(
+            matches(text, r"\d\d-\d\d-\d\d( .*)?") & (two <= 12),
+            codes,
+            text,
+            "may have its day or year first. Write years in full, or pass dayfirst=True "
+            "(--day-first).",
+        )
+    day, month = (first, second) if dayfirst else (second, first)
+    refuse(
+        np.asarray(month.astype("int64") > 12),
+        codes,
+        text,
+        f"is no date with its {'day' if dayfirst else 'month'} first. Write all dates in one "
+        "order, and check dayfirst= (--day-first or --month-first).",
+    )
+    year = year.str.replace(r"^([0-6]\d)$", r"20\1", regex=True)
+    year = year.str.replace(r"^(\d\d)$", r"19\1", regex=True)
+    iso = year + "-" + month.str.zfill(2) + "-" + day.str.zfill(2) + " " + rest
+    return text.where(~year_last, iso.str.strip())
