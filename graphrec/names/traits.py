@@ -1,0 +1,100 @@
+"""The facts of any list of names, lined up with that list."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from graphrec.ids import Id
+from graphrec.names.facts import NameFacts
+from graphrec.names.sounds import Keys, codes_of, plain_keys, sounds_of
+
+GIRL, BOY = 0, 1
+UNISEX_SHARE = 0.2  # A name is given to a sex that has at least this share of its births.
+
+
+@dataclass(frozen=True, eq=False)
+class Traits:
+    """One entry a name. Codes are equal for equal sounds, whichever lists the names are in.
+
+    Attributes:
+        rows: the name's row in the facts, or -1. Names without one have their sounds by rule.
+        girls: the share of girls, or NaN.
+        sexes: whether it is given to girls, and whether to boys; neither if that is unknown.
+        spoken, spoken_rhyme: 0 where the pronouncing dictionary lacks the name.
+    """
+
+    keys: Keys
+    rows: NDArray[np.intp]
+    girls: NDArray[np.float32]
+    sexes: NDArray[np.bool_]
+    syllables: NDArray[np.uint8]
+    respelling: Keys
+    sound: NDArray[np.int64]
+    rhyme: NDArray[np.int64]
+    spoken: NDArray[np.int64]
+    spoken_rhyme: NDArray[np.int64]
+
+    @classmethod
+    def of(cls, names: Sequence[Id], facts: NameFacts) -> Self:
+        keys = plain_keys(names)
+        rows = facts.find(keys)
+        known = rows >= 0
+        by_rule = sounds_of(keys[~known])._asdict()
+        sounds = {}
+        for column, guessed in by_rule.items():
+            listed = getattr(facts, column)
+            sounds[column] = listed[rows].astype(np.result_type(listed, guessed))
+            sounds[column][~known] = guessed
+        percent = np.where(known, facts.girls_percent[rows], np.nan)
+        return cls(
+            keys=keys,
+            rows=rows,
+            girls=(percent / 100).astype(np.float32),
+            sexes=np.column_stack([percent, 100 - percent]) >= 100 * UNISEX_SHARE,
+            syllables=sounds.pop("syllables"),
+            respelling=sounds["sound"],
+            **{column: codes_of(keys) for column, keys in sounds.items()},
+        )
+
+    def __len__(self) -> int:
+        return len(self.keys)
+
+    def __add__(self, other: Self) -> Self:
+        columns = ((getattr(self, f.name), getattr(other, f.name)) for f in fields(self))
+        return type(self)(*(np.concatenate(pair) for pair in columns))
+
+    def take(self, indices: Sequence[int] | NDArray[np.intp]) -> Self:
+        at = np.asarray(indices, dtype=np.intp)
+        return type(self)(*(getattr(self, field.name)[at] for field in fields(self)))
+
+    @property
+    def known(self) -> NDArray[np.bool_]:
+        return self.rows >= 0
+
+    @property
+    def main_sex(self) -> NDArray[np.intp]:
+        return np.where(self.girls < 0.5, BOY, GIRL)
+
+    def sounds_as(self, other: Self) -> NDArray[np.bool_]:
+        """A matrix, the other names by these: whether the two are said alike."""
+        return _equal(self.sound, other.sound) | _equal(self.spoken, other.spoken)
+
+    def variants_of(self, other: Self) -> NDArray[np.bool_]:
+        """The same, for two spellings of one name: Erin sounds as Aaron, but is no variant."""
+        alike = self.sounds_as(other)
+        theirs, ours = np.nonzero(alike)
+        shared = (self.sexes[ours] & other.sexes[theirs]).any(axis=1)
+        alike[theirs, ours] = shared | (self.rows[ours] < 0) | (other.rows[theirs] < 0)
+        return alike
+
+    def rhymes_with(self, other: Self) -> NDArray[np.bool_]:
+        """The same, for rhymes."""
+        return _equal(self.rhyme, other.rhyme) | _equal(self.spoken_rhyme, other.spoken_rhyme)
+
+
+def _equal(ours: NDArray[np.int64], theirs: NDArray[np.int64]) -> NDArray[np.bool_]:
+    equal: NDArray[np.bool_] = (theirs[:, None] == ours) & (theirs != 0)[:, None]
+    return equal
