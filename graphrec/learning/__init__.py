@@ -1,0 +1,1 @@
+"""What the learned rankers share: CatBoost, attribute encoders and a bar chart."""
