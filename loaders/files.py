@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from itertools import islice
 from os import PathLike
 from pathlib import Path
-from typing import IO, Literal
+from typing import IO
 
 import pandas as pd
 from pandas.io.common import get_handle  # type: ignore[import-not-found]
@@ -37,7 +37,7 @@ class Dialect:
 
     Attributes:
         header: the columns of a tab-separated format whose header line is optional.
-        quoted: whether quotation marks enclose cells, or are text like any other.
+        quoted: if not, quotation marks between tabs are text, unless the file begins with one.
         escape: the character that makes the next one plain text.
     """
 
@@ -79,7 +79,6 @@ def read_delimited(
         top = [line.lstrip("\ufeff") for line in islice(file, HEADER_LINES)]
     if any("\0" in line for line in top):
         raise _not_text(path, encoding)
-    quoting: Literal[0, 3] = csv.QUOTE_MINIMAL if dialect.quoted else csv.QUOTE_NONE
     places = [(line, separator) for line in range(len(top)) for separator in SEPARATORS]
     candidates = [
         next(csv.reader(top[line:], delimiter=separator, skipinitialspace=True))
@@ -94,6 +93,7 @@ def read_delimited(
         if not dialect.header or not top:
             raise
         skipped, separator, header, has_header = 0, "\t", list(dialect.header), False
+    quoted = dialect.quoted or separator != "\t" or top[skipped].startswith('"')
 
     with open_text(path, encoding) as file:
         for _ in range(skipped):
@@ -108,7 +108,7 @@ def read_delimited(
                 na_filter=False,
                 skip_blank_lines=False,
                 skipinitialspace=True,
-                quoting=quoting,
+                quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE,
                 escapechar=dialect.escape,
             )
         except pd.errors.ParserError as error:

@@ -48,7 +48,7 @@ def parse_ids(cells: Cells, *, typed: bool) -> pd.Categorical:
     _check_length(codes, text)
     if typed:
         return _merged(codes, values.astype("str"), np.asarray(text == ""), unchanged=True)
-    refuse(matches(text, r"-?\d([.,]\d+)?[eE]\+\d+"), codes, text, _ROUNDED)
+    refuse(matches(text, r"-?\d([.,]\d+)?[eE]\+\d\d+"), codes, text, _ROUNDED)
     refuse(
         np.asarray(text.str.contains("[\r\n]")),
         codes,
