@@ -1,9 +1,16 @@
 """When two ids are the same id."""
 
+import re
 import unicodedata
+from numbers import Integral
 from typing import TypeAlias
 
+from graphrec.errors import UsageError
+
 Id: TypeAlias = int | str
+
+MAX_ID_BYTES = 1000
+_UNPRINTABLE = re.compile("[\\x00\\ud800-\\udfff]")
 
 _APOSTROPHES = str.maketrans("’‘ʼ`´", "'''''")
 
@@ -23,3 +30,17 @@ def name_key(name: Id) -> str:
 def id_key(value: Id) -> str:
     """The key of an opaque id: its exact text, so that 23 and "23" are one user."""
     return str(value)
+
+
+def as_id(value: object, role: str) -> Id:
+    """A caller's id as a plain integer or text, by the same rules as in a file."""
+    if isinstance(value, str) and value.strip():
+        # Neo4j cannot index a long key; Arrow and SQLite cannot hold half a surrogate pair.
+        if len(value.encode(errors="ignore")) > MAX_ID_BYTES or _UNPRINTABLE.search(value):
+            raise UsageError(f"The {role} {value[:40]!r} is too long, or is not plain text.")
+        return str(value)
+    if isinstance(value, Integral) and not isinstance(value, bool):
+        return int(value) if -(2**63) <= int(value) < 2**63 else str(value)
+    if isinstance(value, float) and value.is_integer() and abs(value) < 2**53:
+        return int(value)
+    raise UsageError(f"The {role} must be text or a whole number, not {value!r}.")

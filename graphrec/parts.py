@@ -51,3 +51,12 @@ def from_json(value: object) -> NDArray[np.uint8]:
 
 def to_json(part: NDArray[Any]) -> Any:
     return json.loads(part.tobytes())
+
+
+def add_note(parts: Parts, note: str) -> None:
+    """Keep something that a fit has to tell its user."""
+    parts["notes"] = from_json([*notes_in(parts), note])
+
+
+def notes_in(parts: Parts) -> list[str]:
+    return list(to_json(parts["notes"])) if "notes" in parts else []

@@ -1,0 +1,1 @@
+"""The graph as arrays: events, the relations counted from them, and the kernels that read them."""

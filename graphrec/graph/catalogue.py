@@ -1,0 +1,103 @@
+"""Everything that can be recommended, with its live popularity. Every store keeps one at hand."""
+
+from dataclasses import asdict
+from typing import Self
+
+import numpy as np
+
+from graphrec.graph import attributes as attribute_columns
+from graphrec.graph.attributes import Attributes
+from graphrec.graph.live_rows import LiveRows
+from graphrec.graph.rows import Indices, Mask, Rows
+from graphrec.graph.schema import Schema
+from graphrec.graph.vocabulary import Vocabulary
+from graphrec.ids import Id
+from graphrec.parts import Parts, from_json, nest, to_json, within
+
+
+class Catalogue:
+    """Attributes:
+    popularity: how many users have each item, crawlers aside.
+    listed: the items that an attribute table names. They need no events to be recommended.
+    eligible: the items that are listed, or that someone has.
+    births: the facts of given names, if they are not the built-in ones.
+    """
+
+    def __init__(
+        self,
+        schema: Schema,
+        items: Vocabulary,
+        listed: Mask | None = None,
+        attributes: Attributes | None = None,
+        births: Parts | None = None,
+    ) -> None:
+        self.schema = schema
+        self.items = items
+        self.attributes = attributes or {}
+        self.births = births or {}
+        self.listed: Mask = np.zeros(len(items), np.bool_) if listed is None else listed
+        self.set_popularity(np.zeros(len(items), np.int32))
+
+    def __len__(self) -> int:
+        return len(self.popularity)
+
+    @property
+    def in_use(self) -> int:
+        """How many items someone has."""
+        return int(np.count_nonzero(self.popularity))
+
+    @property
+    def most_popular(self) -> Indices:
+        """Every item, the most popular first."""
+        if self._by_popularity is None:
+            order = np.argsort(-self.popularity, kind="stable")
+            # One more than the popularity, because a live row drops a cell of weight zero.
+            weights = self.popularity[order] + 1
+            self._by_popularity = LiveRows(Rows.sized([len(order)], order, weights))
+        return self._by_popularity.rows.row(0)[0]
+
+    def set_popularity(self, popularity: Indices) -> None:
+        self.popularity = popularity
+        self.eligible: Mask = self.listed | (popularity > 0)
+        self._by_popularity: LiveRows | None = None
+
+    def add(self, item: Id) -> int:
+        """The index of an item, which is appended if it is new."""
+        index = self.items.add(item)
+        if index == len(self):
+            self.popularity = np.append(self.popularity, np.int32(0))
+            self.listed = np.append(self.listed, False)
+            self.eligible = np.append(self.eligible, False)
+            self._reorder(np.array([index], np.int32), np.ones(1, np.int32))
+        return index
+
+    def change_popularity(self, items: Indices, delta: Indices) -> None:
+        """Add to the popularity of some distinct items."""
+        self.popularity[items] += delta
+        self.eligible[items] = self.listed[items] | (self.popularity[items] > 0)
+        self._reorder(items, delta)
+
+    def _reorder(self, items: Indices, delta: Indices) -> None:
+        if self._by_popularity is not None:
+            self._by_popularity.add(np.zeros(len(items), np.int32), items, delta)
+
+    def to_parts(self) -> Parts:
+        """All but the popularity, which a store counts."""
+        described = {
+            "schema": asdict(self.schema),
+            "items": self.items.tolist(),
+            "attributes": attribute_columns.to_lists(self.attributes),
+        }
+        return {"json": from_json(described), "listed": self.listed} | nest("births", self.births)
+
+    @classmethod
+    def from_parts(cls, parts: Parts) -> Self:
+        described = to_json(parts["json"])
+        schema = Schema(**described["schema"])
+        return cls(
+            schema,
+            Vocabulary(described["items"], names=schema.given_names),
+            parts["listed"],
+            attribute_columns.from_lists(described["attributes"]),
+            within("births", parts),
+        )

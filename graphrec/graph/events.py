@@ -1,0 +1,116 @@
+"""Events as records, and users' histories as runs of them."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from graphrec.graph.compiled import kernel, scratch
+from graphrec.graph.rows import Indices, Offsets, Rows, offsets_of, runs
+
+EVENT = np.dtype(
+    [
+        ("time", "<f8"),
+        ("rating", "<f8"),  # NaN for none.
+        ("order", "<i4"),  # The place in the whole log, which breaks ties in time.
+        ("item", "<i4"),
+        ("activity", "<i4"),
+        ("scope", "<i4"),
+    ]
+)
+Events: TypeAlias = NDArray[Any]
+
+# An event's scope says which relations count it. An opinion's scope is 0.
+ANY = 1
+BROWSED = 2  # Not a favourite.
+TYPED = 4  # The target activity.
+
+# Someone with more distinct names is taken for a crawler: they add no pairs and no popularity,
+# and are nobody's neighbour. The longest user in the Nameling log has 1,670.
+MAX_NAMES = 2000
+
+
+class Histories(NamedTuple):
+    """Several users' events, each user's in order of time."""
+
+    offsets: Offsets
+    events: Events
+
+    @classmethod
+    def of(cls, timelines: Sequence[Events]) -> "Histories":
+        offsets = offsets_of([len(timeline) for timeline in timelines])
+        if len(timelines) == 1:
+            return cls(offsets, timelines[0])
+        return cls(offsets, np.concatenate([np.empty(0, EVENT), *timelines]))
+
+    @property
+    def height(self) -> int:
+        return len(self.offsets) - 1
+
+    def owners(self) -> Indices:
+        """The user of each event."""
+        return np.repeat(np.arange(self.height, dtype=np.int32), np.diff(self.offsets))
+
+    def timeline(self, user: int) -> Events:
+        return self.events[self.offsets[user] : self.offsets[user + 1]]
+
+    def pick(self, users: Indices, lengths: Offsets | None = None) -> "Histories":
+        """Some users' histories, whole or only their first `lengths` events."""
+        starts = self.offsets[users]
+        if lengths is None:
+            lengths = self.offsets[users + 1] - starts
+        return Histories(offsets_of(lengths), self.events.take(runs(starts, lengths)))
+
+    def distinct(self, width: int, scope: int = ANY) -> Rows:
+        """Each user's distinct items in a scope, in the order first met; none for a crawler."""
+        offsets, items = _distinct(self.offsets, self.events, scope, scratch(width).mark)
+        return Rows.packed(offsets, items, np.ones(len(items), np.int32))
+
+
+def group_by_user(user: Indices, events: Events, users: int) -> Histories:
+    """Histories from events in the order of their log."""
+    offsets = offsets_of(np.bincount(user, minlength=users))
+    grouped = np.empty(len(events), EVENT)
+    unsorted = np.flatnonzero(_group(user, events, offsets, grouped))
+    if len(unsorted):
+        lengths = offsets[unsorted + 1] - offsets[unsorted]
+        cells = runs(offsets[unsorted], lengths)
+        order = np.lexsort((grouped["time"][cells], np.repeat(unsorted, lengths)))
+        grouped[cells] = grouped.take(cells[order])
+    return Histories(offsets, grouped)
+
+
+@kernel
+def _group(user: Indices, events: Events, offsets: Offsets, grouped: Events) -> NDArray[np.bool_]:
+    """A stable counting sort by user. It says whose events are not yet in order of time."""
+    free = offsets[:-1].copy()
+    unsorted = np.zeros(len(free), np.bool_)
+    for at in range(len(events)):
+        grouped[free[user[at]]] = events[at]
+        free[user[at]] += 1
+    for owner in range(len(free)):
+        for at in range(offsets[owner] + 1, offsets[owner + 1]):
+            unsorted[owner] |= grouped[at]["time"] < grouped[at - 1]["time"]
+    return unsorted
+
+
+@kernel
+def _distinct(
+    offsets: Offsets, events: Events, scope: int, mark: Indices
+) -> tuple[Offsets, Indices]:
+    ends = np.zeros(len(offsets), np.int64)
+    items = np.empty(len(events) + 1, np.int32)
+    for user in range(len(offsets) - 1):
+        size, names = ends[user], 0
+        for at in range(offsets[user], offsets[user + 1]):
+            item = events[at]["item"]
+            new_scopes = events[at]["scope"] & ~mark[item]
+            mark[item] |= new_scopes
+            names += new_scopes & ANY
+            items[size] = item
+            size += (new_scopes & scope) != 0
+        for at in range(offsets[user], offsets[user + 1]):
+            mark[events[at]["item"]] = 0
+        ends[user + 1] = size if names <= MAX_NAMES else ends[user]
+    return ends, items[: ends[-1]]

@@ -1,0 +1,128 @@
+"""A whole graph in memory: users, items and events, with the counts that follow from them."""
+
+from dataclasses import asdict
+from typing import Self
+
+import numpy as np
+
+from graphrec.graph import attributes as attribute_columns
+from graphrec.graph.attributes import Attributes
+from graphrec.graph.catalogue import Catalogue
+from graphrec.graph.changes import Change, Forget, NewEvent, Record, Retract, latest_on, with_event
+from graphrec.graph.counts import Counts
+from graphrec.graph.events import Events, Histories
+from graphrec.graph.receipts import Receipts
+from graphrec.graph.rows import Indices, Rows
+from graphrec.graph.timelines import Timelines
+from graphrec.graph.vocabulary import UNKNOWN, Vocabulary
+from graphrec.parts import Parts, from_json, nest, to_json, within
+
+
+class Graph:
+    def __init__(
+        self,
+        catalogue: Catalogue,
+        users: Vocabulary,
+        histories: Histories,
+        user_attributes: Attributes,
+        receipts: Receipts,
+    ) -> None:
+        self.catalogue = catalogue
+        self.users = users
+        self.user_attributes = user_attributes
+        self.receipts = receipts
+        self.revision = 0
+        self.timelines = Timelines(histories)
+        self.counts = Counts(self.timelines, catalogue)
+        held = histories.distinct(len(catalogue)).column
+        catalogue.set_popularity(np.bincount(held, minlength=len(catalogue)).astype(np.int32))
+
+    @property
+    def all_items(self) -> Indices:
+        return np.arange(len(self.catalogue), dtype=np.int32)
+
+    @property
+    def items_of(self) -> Rows:
+        """Each user's distinct items, in the order first met."""
+        return self.counts.sides()[1]
+
+    def active_users(self) -> Indices:
+        """The users who have events."""
+        return np.flatnonzero(np.diff(self.timelines.all().offsets)).astype(np.int32)
+
+    def with_histories(self, histories: Histories) -> "Graph":
+        """A graph of the same users and items with other events, for fitting."""
+        known = self.catalogue
+        catalogue = Catalogue(
+            known.schema, known.items, known.listed, known.attributes, known.births
+        )
+        return Graph(catalogue, self.users, histories, self.user_attributes, Receipts(0, 0))
+
+    def apply(self, change: Change) -> int:
+        """Make a change, and say how many events it added or removed."""
+        match change:
+            case Record(events):
+                return sum(self._record(event) for event in events)
+            case Retract():
+                return self._retract(change)
+            case Forget(user):
+                index = self.users.index(user)
+                if index == UNKNOWN:
+                    return 0
+                self.users.erase(user)
+                for values in self.user_attributes.values():
+                    values[index : index + 1] = None
+                return self._remove(index, self.timelines[index]["order"].tolist())
+
+    def _record(self, event: NewEvent) -> bool:
+        if event.id in self.receipts.places:
+            return False
+        user, item = self.users.add(event.user), self.catalogue.add(event.item)
+        order = self.receipts.issue(event.id, user)
+        timeline = with_event(self.timelines[user], event, item, order, self.catalogue.schema)
+        self._revise(user, timeline)
+        return True
+
+    def _retract(self, which: Retract) -> int:
+        if which.user is None or which.item is None:
+            place = self.receipts.places.get(which.id or "")
+            return self._remove(place[0], [place[1]]) if place else 0
+        user, item = self.users.index(which.user), self.catalogue.items.index(which.item)
+        order = latest_on(self.timelines[user], item, which.activity, self.catalogue.schema)
+        return 0 if order is None else self._remove(user, [order])
+
+    def _remove(self, user: int, orders: list[int]) -> int:
+        self.receipts.void(orders)
+        timeline = self.timelines[user]
+        self._revise(user, timeline[~np.isin(timeline["order"], orders)])
+        return len(orders)
+
+    def _revise(self, user: int, timeline: Events) -> None:
+        self.counts.revise(user, self.timelines[user], timeline)
+        self.timelines[user] = timeline
+        self.revision += 1
+
+    def to_parts(self) -> Parts:
+        """The events and what they refer to. No count is stored, since all follow from these."""
+        histories = self.timelines.all()
+        described = {
+            "users": self.users.tolist(),
+            "attributes": attribute_columns.to_lists(self.user_attributes),
+            "receipts": asdict(self.receipts),
+        }
+        return nest("catalogue", self.catalogue.to_parts()) | {
+            "json": from_json(described),
+            "offsets": histories.offsets,
+            "events": histories.events,
+        }
+
+    @classmethod
+    def from_parts(cls, parts: Parts) -> Self:
+        described = to_json(parts["json"])
+        return cls(
+            Catalogue.from_parts(within("catalogue", parts)),
+            Vocabulary(described["users"]),
+            Histories(parts["offsets"], parts["events"]),
+            attribute_columns.from_lists(described["attributes"]),
+            Receipts(**described["receipts"]),
+        )

@@ -1,0 +1,165 @@
+"""From a log to a graph, and back."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from graphrec.graph import attributes as attribute_columns
+from graphrec.graph.attributes import Attributes
+from graphrec.graph.catalogue import Catalogue
+from graphrec.graph.compiled import kernel
+from graphrec.graph.events import EVENT, MAX_NAMES, Events, Histories, group_by_user
+from graphrec.graph.graph import Graph
+from graphrec.graph.receipts import Receipts
+from graphrec.graph.rows import Indices, Offsets
+from graphrec.graph.schema import NO_ACTIVITY, Schema
+from graphrec.graph.vocabulary import Vocabulary
+from graphrec.log import Log
+from graphrec.parts import Parts
+
+_EPOCH = pd.Timestamp(0, tz="UTC")
+
+
+def build_graph(log: Log, births: Parts | None = None) -> Graph:
+    """The graph of a log. Users and items are numbered in the order in which the log meets them."""
+    schema = Schema(log.names, target=log.target, favourite=log.favourite)
+    user, user_ids = _numbered(log.events["user"])
+    item, item_ids = _numbered(log.events["item"])
+    histories = group_by_user(user, _records(log.events, item, schema), len(user_ids))
+
+    if len(ignored := crawlers(histories, len(item_ids))):
+        # Indices break ties, so a crawler must have no say in them.
+        order = pd.unique(np.concatenate([item[~np.isin(user, ignored)], item]))
+        histories.events["item"] = np.argsort(order)[histories.events["item"]]
+        item_ids = item_ids[order]
+
+    users, items = Vocabulary(user_ids), Vocabulary(item_ids, names=log.names)
+    _, user_attributes = _join(log.users, "user", users)
+    listed, item_attributes = _join(log.items, "item", items)
+    catalogue = Catalogue(schema, items, listed, item_attributes, births)
+    offsets = np.pad(histories.offsets, (0, len(users) - histories.height), mode="edge")
+    receipts = _receipts(log.events, user)
+    return Graph(catalogue, users, Histories(offsets, histories.events), user_attributes, receipts)
+
+
+def crawlers(histories: Histories, width: int) -> Indices:
+    """The users with more than `MAX_NAMES` distinct items."""
+    busy = np.flatnonzero(np.diff(histories.offsets) > MAX_NAMES).astype(np.int32)
+    if not len(busy):
+        return busy
+    suspects = histories.pick(busy)
+    has_likes = np.maximum.reduceat(suspects.events["scope"], suspects.offsets[:-1]) > 0
+    found: Indices = busy[has_likes & (suspects.distinct(width).lengths == 0)]
+    return found
+
+
+def events_table(graph: Graph) -> pd.DataFrame:
+    """A graph's events in the order in which they came, with the columns that say anything."""
+    histories, schema = graph.timelines.all(), graph.catalogue.schema
+    arrival = np.argsort(histories.events["order"])
+    events = histories.events.take(arrival)
+    table = {
+        "user": graph.users.take(histories.owners()[arrival]),
+        "item": graph.catalogue.items.take(events["item"]),
+    }
+    if schema.clock == "date":
+        table["time"] = pd.to_datetime(np.round(events["time"] * 1e6).astype("M8[us]"), utc=True)
+    elif schema.clock or events["time"].any():
+        whole = (events["time"] % 1 == 0).all()
+        table["time"] = events["time"].astype(np.int64) if whole else events["time"]
+    if (events["activity"] != NO_ACTIVITY).any():
+        table["activity"] = pd.array(schema.activities, dtype="str").take(events["activity"])
+    if not np.isnan(events["rating"]).all():
+        table["rating"] = events["rating"]
+    if graph.receipts.id_of:
+        table["id"] = pd.Series(graph.receipts.id_of).reindex(events["order"]).array
+    return pd.DataFrame(table)
+
+
+def as_numbers(times: "pd.Series[Any]") -> NDArray[np.float64]:
+    """Parsed times as a graph holds them: POSIX seconds for dates, other numbers as they are."""
+    if pd.api.types.is_datetime64_any_dtype(times):
+        times = (times - _EPOCH) / pd.Timedelta(seconds=1)
+    return times.to_numpy(np.float64)
+
+
+def _numbered(ids: "pd.Series[Any]") -> tuple[Indices, "pd.Index[Any]"]:
+    categories = ids.cat.categories
+    numbers, met = _renumber(ids.array.codes.astype(np.int32), len(categories))  # type: ignore[attr-defined]
+    return numbers, categories[met]
+
+
+@kernel
+def _renumber(codes: Indices, count: int) -> tuple[Indices, Offsets]:
+    number = np.full(count, -1, np.int32)
+    met = np.empty(count, np.int64)
+    size = 0
+    for at, code in enumerate(codes):
+        if number[code] < 0:
+            number[code], met[size] = size, code
+            size += 1
+        codes[at] = number[code]
+    return codes, met[:size]
+
+
+def _records(table: pd.DataFrame, item: Indices, schema: Schema) -> Events:
+    """A table's events as records. The schema learns of their clock and activities."""
+    time = rating = np.empty(0)
+    activity = np.empty(0, np.int32)
+    if "time" in table:
+        time = as_numbers(table["time"])
+        schema.clock = "date" if table["time"].dtype.kind == "M" else "number"
+        schema.latest = float(time.max()) if len(time) else 0.0
+    if "rating" in table:
+        rating = table["rating"].to_numpy(np.float64)
+    if "activity" in table:
+        named = table["activity"].cat
+        codes = [*map(schema.activity_code, named.categories), NO_ACTIVITY]
+        activity = np.array(codes, np.int32)[named.codes]
+    scopes = np.array([schema.scope_of(code) for code in range(len(schema.activities))], np.int32)
+    events = np.empty(len(table), EVENT)
+    _fill(events, item, time.copy(), rating.copy(), activity, scopes)
+    return events
+
+
+@kernel
+def _fill(
+    events: Events,
+    item: Indices,
+    time: NDArray[np.float64],
+    rating: NDArray[np.float64],
+    activity: Indices,
+    scopes: Indices,
+) -> None:
+    """One pass over the records; NumPy would make six. An empty column takes its default."""
+    for order in range(len(events)):
+        event = events[order]
+        event["time"] = time[order] if len(time) else 0.0
+        event["rating"] = rating[order] if len(rating) else np.nan
+        event["order"] = order
+        event["item"] = item[order]
+        event["activity"] = activity[order] if len(activity) else NO_ACTIVITY
+        event["scope"] = scopes[event["activity"]]
+
+
+def _join(
+    table: pd.DataFrame | None, column: str, known: Vocabulary
+) -> tuple[NDArray[np.bool_] | None, Attributes]:
+    """Add an attribute table's ids to a vocabulary: which indices it lists, and its columns."""
+    if table is None:
+        return None, {}
+    indices = np.array([known.add(id_) for id_ in table[column].tolist()], np.int32)
+    listed = np.zeros(len(known), np.bool_)
+    listed[indices] = True
+    return listed, attribute_columns.from_table(table.drop(columns=column), indices, len(known))
+
+
+def _receipts(table: pd.DataFrame, user: Indices) -> Receipts:
+    places: dict[str, tuple[int, int] | None] = {}
+    if "id" in table:
+        orders = np.flatnonzero(table["id"].notna())
+        for id_, order in zip(table["id"].iloc[orders], orders.tolist(), strict=True):
+            places[str(id_)] = (int(user[order]), order)
+    return Receipts(len(table), len(table), places)
