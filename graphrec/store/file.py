@@ -1,0 +1,135 @@
+"""A memory store whose every change is in its model file before it is acknowledged."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from pathlib import Path
+from uuid import uuid4
+
+from graphrec.errors import StoreError, StoreUnavailableError
+from graphrec.graph.changes import Change, Forget
+from graphrec.graph.graph import Graph
+from graphrec.ids import Id
+from graphrec.parts import Parts
+from graphrec.store.base import Bundle, People, refuse_to_lose
+from graphrec.store.memory import MemoryStore
+from graphrec.store.model_file import ModelFile
+
+
+class FileStore(MemoryStore):
+    """Several processes may share the file: each replays what the others have journalled."""
+
+    def __init__(self, path: Path) -> None:
+        self.file = ModelFile(path)
+        self._version: int | None = None
+        self._graph_stamp = self._bundle_stamp = ""
+        self._replayed = 0
+        self._catch_up()
+
+    def people(self, users: Sequence[Id]) -> People:
+        self._catch_up()
+        return super().people(users)
+
+    def apply(self, change: Change) -> int:
+        with self._changing():
+            if isinstance(change, Forget):
+                # A journal entry would leave the person's events in the file.
+                if self.graph.users.index(change.user) < 0:
+                    return 0
+                removed = self.graph.apply(change)
+                self._write_graph(self.graph)
+                return removed
+            self._replayed = self.file.append(change)
+            return self.graph.apply(change)
+
+    def publish(self, parts: Parts, fitted_on: Graph) -> None:
+        with self._changing():
+            if self.graph.receipts.origin != fitted_on.receipts.origin:
+                raise StoreError(f"{self.file.path} was fitted anew meanwhile; it stays as it is.")
+            self._write_graph(self.graph)
+            self._bundle_stamp = self.file.write("bundle", parts)
+            self.bundle = Bundle(parts)
+
+    def overwrite(self, graph: Graph, parts: Parts, *, replace: bool) -> None:
+        """Put another graph in the file in one transaction, which its other users then see."""
+        with self._changing():
+            if not replace:
+                refuse_to_lose(self.graph.receipts.recorded(), graph, self.file.path)
+            self._write_graph(graph)
+            self.file.write("bundle", parts)
+
+    def close(self) -> None:
+        self.file.close()
+
+    def _write_graph(self, graph: Graph) -> None:
+        self._graph_stamp = self.file.write("graph", graph.to_parts())
+        self.file.clear_journal()
+        self._replayed = 0
+
+    @contextmanager
+    def _changing(self) -> Iterator[None]:
+        locked = False
+        try:
+            with self.file.writing():
+                locked = True
+                self._read_news()
+                yield
+        except BaseException:
+            if locked:  # Memory may now be ahead of the file, so read all of it again.
+                self._version, self._graph_stamp, self._bundle_stamp = None, "", ""
+            raise
+
+    def _catch_up(self) -> None:
+        if (version := self.file.version()) != self._version:
+            with self.file.reading():
+                self._read_news()
+            self._version = version
+
+    def _read_news(self) -> None:
+        if (stamp := self.file.stamp("graph")) != self._graph_stamp:
+            self._hold(Graph.from_parts(self.file.read("graph")))
+            self._graph_stamp, self._replayed = stamp, 0
+        for self._replayed, change in self.file.changes_after(self._replayed):  # noqa: B020
+            self.graph.apply(change)
+        if (stamp := self.file.stamp("bundle")) != self._bundle_stamp:
+            self.bundle, self._bundle_stamp = Bundle(self.file.read("bundle")), stamp
+
+
+def check(path: Path, graph: Graph, *, replace: bool) -> None:
+    """Refuse what `save` would."""
+    if existing := _existing(path, replace):
+        with closing(existing):
+            if not replace:
+                refuse_to_lose(existing.graph.receipts.recorded(), graph, path)
+
+
+def save(path: Path, graph: Graph, parts: Parts, *, replace: bool) -> None:
+    """Write a model file, whole or not at all.
+
+    Without `replace`, it overwrites neither recorded events nor a file that is not a model.
+    """
+    if existing := _existing(path, replace):
+        with closing(existing):
+            existing.overwrite(graph, parts, replace=replace)
+        return
+    draft = path.with_name(f".{path.name}.{uuid4().hex}")
+    try:
+        with closing(ModelFile(draft, create=True)) as file, file.writing():
+            file.write("graph", graph.to_parts())
+            file.write("bundle", parts)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def _existing(path: Path, replace: bool) -> FileStore | None:
+    """The model that a path holds; `None` where a new file may take its place."""
+    if path.is_dir():
+        raise StoreError(f"{path} is a folder. Name a file, such as {path / 'names.graphrec'}.")
+    if not path.parent.is_dir():
+        raise StoreError(f"There is no folder {path.parent} to write {path.name} in.")
+    try:
+        return FileStore(path) if path.exists() and path.stat().st_size else None
+    except StoreError as error:
+        if replace and not isinstance(error, StoreUnavailableError):
+            return None
+        raise

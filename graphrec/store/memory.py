@@ -1,0 +1,59 @@
+"""The default store: a graph in this process's memory."""
+
+from collections.abc import Collection, Sequence
+
+from graphrec.graph import attributes
+from graphrec.graph.changes import Change
+from graphrec.graph.graph import Graph
+from graphrec.graph.relations import Relation
+from graphrec.graph.rows import Indices, Rows
+from graphrec.graph.similarity import Measure, Neighbours, nearest_users
+from graphrec.ids import Id
+from graphrec.parts import Parts
+from graphrec.store.base import Bundle, People
+
+
+class MemoryStore:
+    """See `Store` for what each method promises."""
+
+    def __init__(self, graph: Graph, bundle: Bundle) -> None:
+        self._hold(graph)
+        self.bundle = bundle
+
+    def _hold(self, graph: Graph) -> None:
+        self.graph = graph
+        self.catalogue = graph.catalogue
+
+    def people(self, users: Sequence[Id]) -> People:
+        return self.people_at(self.graph.users.indices(users))
+
+    def people_at(self, index: Indices) -> People:
+        described = attributes.pick(self.graph.user_attributes, index)
+        return People(index, self.graph.timelines.pick(index), described)
+
+    def rows(
+        self, relations: Collection[Relation], items: Indices, depth: int
+    ) -> dict[Relation, Rows]:
+        return {relation: self.graph.counts.rows(relation, items, depth) for relation in relations}
+
+    def neighbours(
+        self, measures: Collection[Measure], liked: Rows, asker: Indices
+    ) -> dict[Measure, Neighbours]:
+        return {
+            measure: nearest_users(
+                measure, liked, asker, *self.graph.counts.sides(), self.catalogue.in_use
+            )
+            for measure in measures
+        }
+
+    def apply(self, change: Change) -> int:
+        return self.graph.apply(change)
+
+    def snapshot(self) -> Graph:
+        return self.graph
+
+    def publish(self, parts: Parts, fitted_on: Graph) -> None:
+        self.bundle = Bundle(parts)
+
+    def close(self) -> None:
+        pass
