@@ -1,0 +1,88 @@
+"""What a model is: frozen settings, what it reads, what it fits, and how it ranks."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, ClassVar
+
+from graphrec.graph.graph import Graph
+from graphrec.graph.relations import Relation
+from graphrec.graph.rows import WHOLE, Mask, Rows
+from graphrec.graph.similarity import Measure
+from graphrec.graph.spread import spread
+from graphrec.models.requests import Requests
+from graphrec.parts import Parts
+from graphrec.store.base import Bundle, Store
+
+# How far down each list a fusion reads. It never depends on k, so a top 10 begins a top 20.
+DEPTH = 1000
+
+
+@dataclass(frozen=True)
+class Reads:
+    """What a model reads for a history: rows of relations to a depth, and similar users."""
+
+    relations: frozenset[Relation] = frozenset()
+    depth: int = 0
+    measures: frozenset[Measure] = frozenset()
+
+    def __or__(self, other: "Reads") -> "Reads":
+        return Reads(
+            self.relations | other.relations,
+            max(self.depth, other.depth),
+            self.measures | other.measures,
+        )
+
+
+class Reading:
+    """A batch of requests with all that its model reads, fetched from the store once."""
+
+    def __init__(self, store: Store, bundle: Bundle, requests: Requests, reads: Reads) -> None:
+        self.store, self.catalogue, self.bundle = store, store.catalogue, bundle
+        self.requests = requests
+        self.rows = store.rows(reads.relations, requests.liked.column, reads.depth)
+        self.neighbours = store.neighbours(reads.measures, requests.liked, requests.people.index)
+
+    def best(
+        self, seeds: Rows, rows: Rows, k: int, *, depth: int = WHOLE, allowed: Mask | None = None
+    ) -> Rows:
+        """For each request, the best `k` items of `seeds @ rows` that it may be shown."""
+        return spread(
+            seeds,
+            rows,
+            len(self.catalogue),
+            k,
+            depth=depth,
+            blocked=self.requests.blocked,
+            allowed=self.requests.allowed if allowed is None else allowed,
+        )
+
+
+@dataclass(frozen=True)
+class Model(ABC):
+    """A way to rank items. Instances are plain settings; what they fit lives in the store."""
+
+    kinds: ClassVar[dict[str, type["Model"]]] = {}
+    # How many requests to rank at once: few enough that the work stays in the processor's cache.
+    batch: ClassVar[int] = 256
+
+    label: str | None = field(default=None, kw_only=True, compare=False, repr=False)
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        Model.kinds[cls.__name__] = cls
+
+    def __str__(self) -> str:
+        return self.label or repr(self)
+
+    @cached_property
+    def reads(self) -> Reads:
+        return Reads()
+
+    def fit(self, graph: Graph, parts: Parts) -> None:
+        """Add what this model fits to `parts`, unless another model already has."""
+        return
+
+    @abstractmethod
+    def rank(self, reading: Reading, k: int) -> Rows:
+        """For each request up to `k` items, best first, with float32 scores of 0 or more."""

@@ -1,0 +1,66 @@
+"""Models made of models."""
+
+from dataclasses import dataclass
+from functools import cached_property, reduce
+from math import isfinite
+from operator import or_
+
+import numpy as np
+
+from graphrec.errors import UsageError
+from graphrec.graph.graph import Graph
+from graphrec.graph.rows import Rows
+from graphrec.models.base import DEPTH, Model, Reading, Reads
+from graphrec.models.popular import PageRank, continued
+from graphrec.parts import Parts
+
+_RECIPROCAL_RANK = (1 / np.arange(1, DEPTH + 1)).astype(np.float32)
+
+
+@dataclass(frozen=True)
+class Fusion(Model):
+    """Equation 1 of the paper: an item scores the sum of weight / rank over the models' lists."""
+
+    models: tuple[Model, ...]
+    weights: tuple[float, ...]
+
+    def __post_init__(self) -> None:
+        usable = all(isfinite(weight) and weight >= 0 for weight in self.weights)
+        if len(self.weights) != len(self.models) or not usable or not any(self.weights):
+            raise UsageError(
+                f"A fusion of {len(self.models)} models needs as many weights, none negative and "
+                f"not all zero, but got {list(self.weights)}."
+            )
+
+    @cached_property
+    def reads(self) -> Reads:
+        return reduce(or_, (model.reads for model in self.models))
+
+    def fit(self, graph: Graph, parts: Parts) -> None:
+        for model in self.models:
+            model.fit(graph, parts)
+
+    def rank(self, reading: Reading, k: int) -> Rows:
+        lists = Rows.stack([model.rank(reading, DEPTH) for model in self.models])
+        requests, models = len(reading.requests), len(self.models)
+        own_lists = np.arange(requests * models).reshape(models, requests).T.ravel()
+        seeds = Rows.sized(np.full(requests, models), own_lists, np.tile(self.weights, requests))
+        return reading.best(seeds, lists.weighted(_RECIPROCAL_RANK[lists.places()]), k)
+
+
+@dataclass(frozen=True)
+class FilledWithPageRank(Model):
+    """A model's list, continued in the order of PageRank where it is short."""
+
+    model: Model
+
+    @cached_property
+    def reads(self) -> Reads:
+        return self.model.reads
+
+    def fit(self, graph: Graph, parts: Parts) -> None:
+        self.model.fit(graph, parts)
+        PageRank().fit(graph, parts)
+
+    def rank(self, reading: Reading, k: int) -> Rows:
+        return continued(self.model.rank(reading, k), reading, PageRank.order(reading), k)

@@ -1,0 +1,36 @@
+"""Item-based nearest neighbours."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from graphrec.graph.graph import Graph
+from graphrec.graph.rows import Rows
+from graphrec.graph.spread import spread_from_each
+from graphrec.models.base import Model, Reading
+from graphrec.parts import Parts, nest
+
+
+@dataclass(frozen=True)
+class ItemKnn(Model):
+    """An item scores the sum of its cosines to the user's items, of which it is a neighbour."""
+
+    batch = 2048
+
+    neighbours: int = 200
+
+    @property
+    def _name(self) -> str:
+        return f"item-knn-{self.neighbours}"
+
+    def fit(self, graph: Graph, parts: Parts) -> None:
+        users_of, items_of = graph.counts.sides()
+        scale = np.maximum(graph.catalogue.popularity, 1).astype(np.float32) ** -0.5
+        scaled = items_of.weighted(scale[items_of.column])
+        rows = spread_from_each(graph.all_items, users_of, scaled, len(scale), self.neighbours)
+        rows.weight[:] *= np.repeat(scale, rows.lengths)
+        parts |= nest(self._name, rows.to_parts())
+
+    def rank(self, reading: Reading, k: int) -> Rows:
+        rows = reading.bundle.restored(self._name, Rows.from_parts)
+        return reading.best(reading.requests.evenly(), rows, k)
