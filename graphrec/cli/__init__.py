@@ -1,0 +1,17 @@
+"""The command line. Its modules import the library only inside a command, to start quickly."""
+
+import sys
+
+from graphrec.errors import GraphrecError
+
+
+def main() -> None:
+    """Run a command. A mistake gets one message and exit status 1, not a traceback."""
+    from graphrec.cli.app import app
+    from graphrec.cli.output import tell
+
+    try:
+        app()
+    except (GraphrecError, OSError) as error:
+        tell(f"Error: {error}")
+        sys.exit(1)
