@@ -11,7 +11,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from graphrec.errors import StoreError
-from graphrec.names.sounds import Keys, plain_keys
+from graphrec.names.sounds import Keys, codes_of, plain_keys
 from graphrec.names.tally import tally
 from graphrec.parts import Parts, to_json, unpack
 
@@ -118,6 +118,14 @@ class NameFacts:
         doubt = 2.5 * slips[near] - np.log10(self.births[rows[near]])
         return self.shown(rows[near[np.argsort(doubt, kind="stable")[:limit]]])
 
+    def ever_in_top(self, count: int) -> NDArray[np.bool_]:
+        """Which established names were, in some period, about as common as a sex's top `count`."""
+        place = max(len(self) - count, 0)
+        lowest = np.sort(self.curves, axis=0, kind="stable")[place]
+        return np.asarray(
+            (self.curves >= np.maximum(lowest, 1)).any(axis=(1, 2)) & self.established
+        )
+
     @cached_property
     def by_popularity(self) -> NDArray[np.intp]:
         """The rows of the established names, the most given now first."""
@@ -133,6 +141,11 @@ class NameFacts:
             fewer_or_equal = np.searchsorted(np.sort(births[given]), births[given], side="right")
             ranks[given, sex] = len(given) - fewer_or_equal + 1
         return ranks
+
+    @cached_property
+    def sound_codes(self) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+        """`sound` and `spoken` as numbers, which compare faster."""
+        return codes_of(self.sound), codes_of(self.spoken)
 
     @cached_property
     def periods(self) -> NDArray[np.int64]:

@@ -49,6 +49,8 @@ _RESPELLINGS = [
     ("oo|ou|ew$", "u"),
     (f"^({_CONSONANT}*)a(?=[bdkmstv][eio]n$|le[bi])", r"\1A"),
     (f"[aA]({_CONSONANT})e(s?)$", r"A\1\2"),
+    ("(?<=t)ann?i$", "ni"),
+    ("ble$", "bel"),
     ("(?<=.)Te?r[iy]ne?$", "Trin"),
     (r"e(?<=nne|lle|tte)$", ""),
     (f"e(?:(?<={_VOWEL}{_CONSONANT}e)|(?<={_VOWEL}[nr][sj]e)|(?<=orge))$", "_"),

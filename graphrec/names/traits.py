@@ -23,6 +23,7 @@ class Traits:
         rows: the name's row in the facts, or -1. Names without one have their sounds by rule.
         girls: the share of girls, or NaN.
         sexes: whether it is given to girls, and whether to boys; neither if that is unknown.
+        respelling, rhyming: the text that `sound` and `rhyme` are codes of.
         spoken, spoken_rhyme: 0 where the pronouncing dictionary lacks the name.
     """
 
@@ -32,6 +33,7 @@ class Traits:
     sexes: NDArray[np.bool_]
     syllables: NDArray[np.uint8]
     respelling: Keys
+    rhyming: Keys
     sound: NDArray[np.int64]
     rhyme: NDArray[np.int64]
     spoken: NDArray[np.int64]
@@ -56,6 +58,7 @@ class Traits:
             sexes=np.column_stack([percent, 100 - percent]) >= 100 * UNISEX_SHARE,
             syllables=sounds.pop("syllables"),
             respelling=sounds["sound"],
+            rhyming=sounds["rhyme"],
             **{column: codes_of(keys) for column, keys in sounds.items()},
         )
 

@@ -1,0 +1,202 @@
+"""What is known of given names, lined up with any catalogue of them."""
+
+from collections.abc import Iterable, Sequence
+from functools import cached_property, lru_cache
+from typing import NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from graphrec.ids import Id
+from graphrec.names import relations
+from graphrec.names.facts import NameFacts
+from graphrec.names.filters import NameFilter, Sex, parse_sex
+from graphrec.names.reasons import reason
+from graphrec.names.sounds import codes_of, letters_of
+from graphrec.names.spelling import Spelling
+from graphrec.names.style import Floats, Likeness, Style, affinities, sex_gap
+from graphrec.names.traits import Traits
+from graphrec.names.variety import varied
+from graphrec.progress import step
+
+MOST_NAMES_READ = 20  # Of a longer list of likes or dislikes, the latest set the style.
+
+_DISLIKE = 1.0
+_ERA_FEATURES = 6
+
+
+class Features(NamedTuple):
+    """One entry a name, for a reranker. The codes are only for testing equality."""
+
+    girls: Floats
+    era: Floats
+    level: Floats
+    syllables: NDArray[np.uint8]
+    initial: NDArray[np.uint8]
+    ending: NDArray[np.int64]
+    sound: NDArray[np.int64]
+    rhyme: NDArray[np.int64]
+
+
+class NameCatalogue:
+    """Every array that a method returns has one entry a name, and every index is into `names`.
+
+    Names that are asked about need not be in the catalogue, nor in the facts.
+
+    Args:
+        names: the catalogue. By default, the established names of the facts, commonest first;
+            then masks keep only names that are still given, unless they ask for an era.
+        facts: by default the built-in ones.
+    """
+
+    def __init__(self, names: Iterable[Id] | None = None, facts: NameFacts | None = None) -> None:
+        self.facts = NameFacts.builtin() if facts is None else facts
+        self._only_still_given = names is None
+        listed = self.facts.shown(self.facts.by_popularity) if names is None else list(names)
+        self._hold(list(listed), Traits.of(listed, self.facts))
+
+    def _hold(self, names: list[Id], traits: Traits) -> None:
+        self.names, self.traits = names, traits
+        self._masks = lru_cache(maxsize=32)(self._mask)
+        self._styles = lru_cache(maxsize=None)(lambda sex: Style.of(traits, self.facts, sex))
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+    def extended(self, names: Sequence[Id]) -> Self:
+        """A catalogue with some names added at the end. This one stays as it is."""
+        longer = object.__new__(type(self))
+        longer.facts, longer._only_still_given = self.facts, self._only_still_given
+        longer._hold([*self.names, *names], self.traits + Traits.of(names, self.facts))
+        return longer
+
+    def scores(
+        self,
+        liked: Sequence[Id],
+        *,
+        disliked: Sequence[Id] = (),
+        sex: str | None = None,
+        any_sex: bool = False,
+    ) -> Floats:
+        """How well each name goes with the liked ones; with none, how common it is now.
+
+        Scores only order names, and may be negative. Masks do the excluding.
+
+        Args:
+            sex: judge unisex names by their use for this sex. Without it, names of the liked
+                names' sex come first, unless `any_sex` is set, as it is for a sibling.
+        """
+        asked = parse_sex(sex)
+        style = self._styles(asked)
+        scores = style.familiarity / 4
+        if len(liked):
+            given, likeness = self._compare(liked, asked)
+            scores = affinities(given, style, likeness).mean(axis=0)
+            if asked is None and not any_sex:
+                scores -= sex_gap(given.traits, self.traits)
+        return scores - _DISLIKE * self.resemblance(disliked) if len(disliked) else scores
+
+    def resemblance(self, names: Sequence[Id]) -> Floats:
+        """From 0 to 1, how much each name looks, sounds or feels like the nearest of some."""
+        given, likeness = self._compare(names, None)
+        kinds = [
+            self.traits.sounds_as(given.traits),
+            0.7 * self.traits.rhymes_with(given.traits),
+            likeness.spelling,
+            0.3 * (1 - 2 * likeness.era_distance) * given.traits.known[:, None],
+        ]
+        strongest = np.max([kind.max(axis=0, initial=0) for kind in kinds], axis=0)
+        return np.asarray(np.minimum(strongest, 1), dtype=np.float32)
+
+    def reasons(
+        self, indices: Sequence[int], liked: Sequence[Id], sex: str | None = None
+    ) -> list[str]:
+        """For each of some names, what it shares with the liked name that it is most like."""
+        if not len(liked):
+            return ["" for _ in indices]
+        liked, asked = liked[-MOST_NAMES_READ:], parse_sex(sex)
+        given, likeness = self._compare(liked, asked)
+        nearest = affinities(given, self._styles(asked), likeness)[:, indices].argmax(axis=0)
+        return [
+            reason(
+                str(liked[like]),
+                Style.of(given.traits.take([like]), self.facts, asked),
+                Style.of(self.traits.take([index]), self.facts, asked),
+                Likeness(*(matrix[like, index] for matrix in likeness)),
+                self.facts,
+            )
+            for index, like in zip(indices, nearest.tolist(), strict=True)
+        ]
+
+    def mask(self, conditions: NameFilter) -> NDArray[np.bool_]:
+        """Which names meet some conditions. The array is shared, and so read-only."""
+        return self._masks(conditions)
+
+    def clashes(self, family: Sequence[Id]) -> NDArray[np.bool_]:
+        """Which names sound as, or rhyme with, a name that a family has, whatever its sex."""
+        clash = np.zeros(len(self), dtype=bool)
+        for name in family:
+            given = Traits.of([name], self.facts)
+            clash |= (self.traits.sounds_as(given) | self.traits.rhymes_with(given))[0]
+        return clash
+
+    def varied(
+        self, ranking: NDArray[np.integer], k: int, liked: Sequence[Id] = ()
+    ) -> NDArray[np.intp]:
+        """The places in a ranking of k names, of which none is another's variant or rhyme.
+
+        Variants and rhymes of the liked names give way too. If that leaves too few, those that
+        gave way follow, so there are always min(k, len(ranking)).
+        """
+        return varied(self.traits, ranking, k, Traits.of(liked, self.facts))
+
+    def variants(self, name: Id) -> NDArray[np.intp]:
+        """The name's other spellings in the catalogue, the commonest first."""
+        given = Traits.of([name], self.facts)
+        found = np.flatnonzero(self.traits.variants_of(given)[0] & (self.traits.keys != given.keys))
+        return found[np.argsort(-self._styles(None).familiarity[found], kind="stable")]
+
+    def relations(self) -> dict[str, relations.Edges]:
+        """SOUNDS_LIKE and SAME_ERA, with each name's ten strongest edges."""
+        with step("Relating names by sound and era"):
+            return {
+                relations.SOUNDS_LIKE: relations.sounds_like(self.traits),
+                relations.SAME_ERA: relations.same_era(self.traits, self.facts),
+            }
+
+    def neighbours(self, name: Id, relation: str, k: int = 10) -> tuple[NDArray[np.intp], Floats]:
+        """A name's strongest neighbours under a content relation, and the weights."""
+        given = Traits.of([name], self.facts)
+        return relations.neighbours(relation, given, self.traits, self.facts, k)
+
+    @cached_property
+    def features(self) -> Features:
+        """`girls` is NaN, and `era` zero, for a name without facts; otherwise `era` has norm 1."""
+        traits, style = self.traits, self._styles(None)
+        spans = np.array_split(style.era, _ERA_FEATURES, axis=1)
+        return Features(
+            girls=traits.girls,
+            era=np.column_stack([np.linalg.norm(span, axis=1) for span in spans]),
+            level=style.level,
+            syllables=traits.syllables,
+            initial=letters_of(traits.keys, 1)[:, 0],
+            ending=codes_of(np.array([key[-2:] for key in traits.keys.tolist()], np.bytes_)),
+            sound=traits.sound,
+            rhyme=traits.rhyme,
+        )
+
+    @cached_property
+    def _spelling(self) -> Spelling:
+        return Spelling(self.traits.keys)
+
+    def _compare(self, names: Sequence[Id], sex: Sex | None) -> tuple[Style, Likeness]:
+        given = Style.of(Traits.of(names[-MOST_NAMES_READ:], self.facts), self.facts, sex)
+        cosines = self._spelling.cosines(given.traits.keys)
+        return given, Likeness.between(given, self._styles(sex), cosines)
+
+    def _mask(self, conditions: NameFilter) -> NDArray[np.bool_]:
+        mask = conditions.mask(self.traits, self.facts)
+        if self._only_still_given and conditions.era is None:
+            mask &= self.facts.still_given[self.traits.rows] | ~self.traits.known
+        mask.flags.writeable = False
+        return mask

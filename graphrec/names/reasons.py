@@ -1,0 +1,65 @@
+"""Why a name was suggested, in words."""
+
+from os.path import commonprefix
+
+import numpy as np
+from numpy.typing import NDArray
+
+from graphrec.names.facts import NameFacts
+from graphrec.names.profile import peak_years, trend
+from graphrec.names.style import Likeness, Style
+from graphrec.names.traditions import tradition_named
+
+_SAME_ERA, _NEAR_ERA = 0.35, 0.6
+_SAME_PLACES = 0.3
+_AS_COMMON = 0.25
+_LOOKS_ALIKE = 0.2
+_MOST_CLAUSES = 2
+
+
+def reason(liked_name: str, liked: Style, name: Style, like: Likeness, facts: NameFacts) -> str:
+    """What one name shares with one liked name. Only what holds of both is said."""
+    clauses = []
+    if like.tradition.item():
+        label = tradition_named(int(liked.traditions[0] & name.traditions[0]))
+        clauses.append(f"{'an' if label[0] in 'AEIOU' else 'a'} {label} name")
+    both_known = liked.traits.known[0] and name.traits.known[0]
+    if both_known and like.era_distance.item() < _NEAR_ERA:
+        clauses.append(_era(liked.curves[0], name.curves[0], like.era_distance.item(), facts))
+    if like.place.item() > _SAME_PLACES:
+        clauses.append("favoured in the same regions")
+    if like.spelling.item() > _LOOKS_ALIKE:
+        clauses.append(_letters(liked.traits.keys[0].decode(), name.traits.keys[0].decode()))
+    if both_known and like.level_gap.item() < _AS_COMMON:
+        clauses.append("about as common")
+    if not clauses:
+        return f"Only loosely like {liked_name}"
+    return f"Like {liked_name}: {', '.join(clauses[:_MOST_CLAUSES])}"
+
+
+def _era(one: NDArray[np.uint8], other: NDArray[np.uint8], gap: float, facts: NameFacts) -> str:
+    (first, last), (other_first, other_last) = peak_years(one, facts), peak_years(other, facts)
+    start, end = max(first, other_first), min(last, other_last)
+    if start <= end == facts.years[1]:
+        return "at its height now"
+    if _is_back(one) and _is_back(other):
+        return "an old name that has come back"
+    if start <= end:
+        return f"at its height in the {(start + end) // 20 * 10}s"
+    if trend(one, facts) == trend(other, facts) == "rising":
+        return "on the rise"
+    return "in fashion in the same years" if gap < _SAME_ERA else "of much the same generation"
+
+
+def _is_back(steps: NDArray[np.uint8]) -> bool:
+    """Whether a name is three times as common as in a trough that followed as great a height."""
+    curve = steps.astype(int)
+    fall = np.maximum.accumulate(curve) - curve
+    return bool(np.any((curve > 0) & (np.minimum(fall, curve[-1] - curve) >= 10)))
+
+
+def _letters(one: str, other: str) -> str:
+    start, end = commonprefix([one, other]), commonprefix([one[::-1], other[::-1]])[::-1]
+    if max(len(start), len(end)) < 2:
+        return "spelt with the same letters"
+    return f"starts with {start.title()}-" if len(start) >= len(end) else f"ends in -{end}"

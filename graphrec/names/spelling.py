@@ -1,0 +1,44 @@
+"""How alike names look: the cosine of their letter pairs and triples, rare ones counting most."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from graphrec.names.sounds import Keys, letters_of
+
+_LETTERS_READ = 11
+_SYMBOLS = 28  # The edge of a name, 26 letters, and a stand-in for the third letter of a pair.
+_GRAMS = _SYMBOLS**3
+
+
+class Spelling:
+    """An index of a list of names, from each run of letters to the names that have it."""
+
+    def __init__(self, keys: Keys) -> None:
+        self._count = len(keys)
+        names, grams = _grams(keys)
+        frequency = np.bincount(grams, minlength=_GRAMS)
+        self._weights = np.log((len(keys) + 2) / (frequency + 1)) ** 2
+        self._names = names[np.argsort(grams, kind="stable")]
+        self._starts = np.append(0, np.cumsum(frequency))
+        self._norms = np.sqrt(np.bincount(names, self._weights[grams], len(keys))) + 1e-9
+
+    def cosines(self, keys: Keys) -> NDArray[np.float32]:
+        """A matrix, the given names by the indexed ones."""
+        shared = np.zeros((len(keys), self._count), dtype=np.float32)
+        names, grams = _grams(keys)
+        for name, gram in zip(names.tolist(), grams.tolist(), strict=True):
+            having = self._names[self._starts[gram] : self._starts[gram + 1]]
+            shared[name, having] += self._weights[gram]
+        shared /= np.sqrt(np.bincount(names, self._weights[grams], len(keys)))[:, None] + 1e-9
+        shared /= self._norms
+        return shared
+
+
+def _grams(keys: Keys) -> tuple[NDArray[np.int32], NDArray[np.uint16]]:
+    """Each name's distinct pairs and triples, as two columns: the name and the gram."""
+    letters = np.pad(letters_of(keys, _LETTERS_READ) & 31, ((0, 0), (1, 1))).astype(np.uint16)
+    pairs = (letters[:, :-1] * _SYMBOLS + letters[:, 1:]) * _SYMBOLS
+    triples = (pairs[:, :-1] + letters[:, 2:]) * (letters[:, 1:-1] > 0)
+    grams = np.sort(np.hstack([(pairs + _SYMBOLS - 1) * (pairs > 0), triples]), axis=1)
+    distinct = np.diff(grams, axis=1, prepend=0) > 0
+    return np.nonzero(distinct)[0].astype(np.int32), grams[distinct]

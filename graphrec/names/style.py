@@ -1,0 +1,128 @@
+"""Which names belong together: of one era, as common, given in the same places, spelt alike."""
+
+from dataclasses import dataclass
+from typing import NamedTuple, Self, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from graphrec.names.facts import NameFacts
+from graphrec.names.filters import Sex, sex_for
+from graphrec.names.tally import PLACE_SCALE, SHARE_OF_STEP
+from graphrec.names.traditions import traditions_of
+from graphrec.names.traits import Traits
+
+Floats: TypeAlias = NDArray[np.float32]
+
+_HALF_LIFE = 40  # Years. What a name is now says more of its style than what it was.
+_LOWEST_LEVEL, _RARE_LEVEL = -7.0, -4.5
+
+_ERA = 2.0
+_LEVEL = 0.25
+_PLACE = 1.0
+_PLACE_DOUBT = 0.3
+_TRADITION = 0.0
+_SPELLING = 0.3
+_SPELLING_WHEN_RARE = 2.0
+_FAMILIARITY = 0.1
+_ODDITY = 0.1
+_SAME_SEX = 1.0
+
+
+@dataclass(frozen=True, eq=False)
+class Style:
+    """The style of each of some names. A name without facts has zeros for era and place.
+
+    Attributes:
+        era: a unit vector, the square root of the name's share in each period.
+        level: log10 of its highest share.
+        familiarity: log10 of its births in the last year.
+        oddity: log10 of how much commoner the usual spelling of its sound is, up to 2.
+    """
+
+    traits: Traits
+    curves: NDArray[np.uint8]
+    era: Floats
+    level: Floats
+    place: Floats
+    traditions: NDArray[np.uint32]
+    familiarity: Floats
+    oddity: Floats
+
+    @classmethod
+    def of(cls, traits: Traits, facts: NameFacts, sex: Sex | None = None) -> Self:
+        known, whose = traits.known, (traits.rows, sex_for(traits, sex))
+        fading = 0.5 ** ((facts.years[1] - facts.periods[:, 1]) / _HALF_LIFE)
+        curves = facts.curves[whose] * known[:, None]
+        shares = SHARE_OF_STEP[curves] * fading.astype(np.float32)
+        return cls(
+            traits,
+            curves,
+            era=unit_era(shares),
+            level=np.log10(shares.max(axis=1) + 10**_LOWEST_LEVEL),
+            place=(facts.places[traits.rows] * known[:, None]).astype(np.float32) / PLACE_SCALE,
+            traditions=traditions_of(traits.keys),
+            familiarity=np.log10(facts.births_now[whose] * known + 1, dtype=np.float32),
+            oddity=_oddity(traits, facts),
+        )
+
+
+class Likeness(NamedTuple):
+    """Matrices, some given names by the candidates, each 0 where nothing is known."""
+
+    era_distance: Floats
+    level_gap: Floats
+    place: Floats
+    tradition: NDArray[np.bool_]
+    spelling: Floats
+
+    @classmethod
+    def between(cls, given: Style, candidates: Style, spelling: Floats) -> Self:
+        known = given.traits.known[:, None]
+        return cls(
+            era_distance=np.sqrt(np.maximum(2 - 2 * given.era @ candidates.era.T, 0)) * known,
+            level_gap=np.abs(given.level[:, None] - candidates.level) * known,
+            place=given.place @ candidates.place.T,
+            tradition=(given.traditions[:, None] & candidates.traditions) > 0,
+            spelling=spelling,
+        )
+
+
+def unit_era(shares: Floats) -> Floats:
+    """Square roots, so that a long quiet stretch counts beside a short craze."""
+    return np.asarray(np.sqrt(shares / (shares.sum(axis=1, keepdims=True) + 1e-30)))
+
+
+def affinities(given: Style, candidates: Style, likeness: Likeness) -> Floats:
+    """How well each candidate goes with each given name."""
+    # The rarer a name, the less its counts can say, and the more its letters must.
+    rarity = np.clip((_RARE_LEVEL - given.level) / (_RARE_LEVEL - _LOWEST_LEVEL), 0, 1)
+    spelling = _SPELLING + _SPELLING_WHEN_RARE * rarity
+    return np.asarray(
+        _PLACE
+        * likeness.place
+        / (np.linalg.norm(given.place, axis=1, keepdims=True) + _PLACE_DOUBT)
+        + np.float32(_TRADITION) * likeness.tradition
+        + spelling[:, None] * likeness.spelling
+        + _FAMILIARITY * candidates.familiarity
+        - _ODDITY * candidates.oddity
+        - _ERA * likeness.era_distance
+        - _LEVEL * likeness.level_gap
+    )
+
+
+def _oddity(traits: Traits, facts: NameFacts) -> Floats:
+    births = np.log10(facts.births[traits.rows] * traits.known + 1, dtype=np.float32)
+    sound = np.unique(traits.sound * 2 + traits.main_sex, return_inverse=True)[1]
+    usual = np.zeros_like(births)
+    np.maximum.at(usual, sound, births)
+    return np.asarray(np.minimum(usual[sound] - births, 2))
+
+
+def sex_gap(given: Traits, candidates: Traits) -> Floats:
+    """How far each candidate's share of girls lies outside those of the given names."""
+    shares = given.girls[given.known]
+    if not len(shares):
+        return np.zeros(len(candidates), dtype=np.float32)
+    gap = np.maximum(shares.min() - candidates.girls, candidates.girls - shares.max())
+    return np.asarray(_SAME_SEX * np.nan_to_num(np.maximum(gap, 0)))
