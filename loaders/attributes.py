@@ -1,6 +1,6 @@
 """Tables that describe users or items."""
 
-from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import replace
 from typing import Literal
 
@@ -39,7 +39,7 @@ def read_attributes(
     ids = replace(
         ids,
         usual=(*ids.usual[:split], "id", *ids.usual[split:]),
-        remedy=f"column= (for --{kind}s FILE, --{kind}-column)",
+        remedy=f"column= (--{kind}s FILE needs the header)",
     )
     table = read_table(source, [ids.called(column)], encoding=encoding)
     table, found = table.identified(kind)
@@ -52,45 +52,40 @@ def read_attributes(
         raise DataError(f"{table.source} has two columns with the same header. Rename one.")
     if kind in others:
         raise DataError(f"{table.source} has a column {kind!r} besides its ids. Rename it.")
+    if not len(table) and not table.typed:
+        raise DataError(f"{table.source} has a header but no {kind}s.")
     table = replace(table, positions={**others, **table.positions})
-    return attributes_of(table, kind, found[kind], others)
-
-
-def attributes_of(
-    table: Table, kind: str, ids: pd.Categorical, roles: Iterable[str]
-) -> pd.DataFrame:
-    """One row for each id, with what its rows say in the columns of some roles."""
-    values = {table.header(role): _values(table, role) for role in roles}
-    frame = pd.DataFrame({kind: ids.categories})
-    for header, cells in values.items():
-        frame[header] = _one_each(table, kind, ids, cells.reset_index(drop=True), header)
+    frame = pd.DataFrame({kind: found[kind].categories})
+    for header in others:
+        frame[header] = _one_each(table, kind, found[kind], header)
     return frame
 
 
-def _one_each(table: Table, kind: str, ids: pd.Categorical, cells: Cells, header: str) -> Cells:
-    if len(ids) == len(ids.categories):
-        return cells
-    known = pd.DataFrame({"id": ids.codes, "value": cells}).dropna().drop_duplicates()
-    if (again := known["id"].duplicated()).any():
-        position = int(again.idxmax())
-        earlier = known["value"][known["id"] == ids.codes[position]].iloc[0]
-        raise table.error(
-            position,
-            f"{kind} {ids[position]} has {header} '{cells[position]}' here and '{earlier}' "
-            f"above. Give each {kind} one value.",
-        )
-    return known.set_index("id")["value"].reindex(range(len(ids.categories)))
-
-
-def _values(table: Table, role: str) -> Cells:
-    with table.reading(role) as cells:
+def attribute_values(table: Table, role: str) -> Cells:
+    """A column as numbers if all its cells are numbers, else as text, indexed by position."""
+    with table.reading(role) as column:
+        cells = column.reset_index(drop=True)
         if table.typed:
             return cells
         # Postcodes and ISBNs are codes, though they are written in digits.
         if not matches(as_text(distinct(cells)[1]), r"0[0-9]+").any():
-            try:
+            with suppress(NotANumberError):
                 return parse_numbers(cells, separator=table.separator)
-            except NotANumberError:
-                pass
-        text = cells.str.strip()
-        return text.where(~text.isin(["", "NULL", "#N/A", "N/A", "\\N"]))
+    text = cells.str.strip().str.replace("\xa0", " ").str.normalize("NFC")
+    return text.mask(text.isin(["", "NULL", "#N/A", "N/A", "\\N"]))
+
+
+def _one_each(table: Table, kind: str, ids: pd.Categorical, header: str) -> Cells:
+    cells = attribute_values(table, header)
+    if len(ids) == len(ids.categories):
+        return cells
+    known = pd.DataFrame({"id": ids.codes, "value": cells}).dropna().drop_duplicates()
+    if (again := known["id"].duplicated()).any():
+        position = int(known.index[again][0])
+        earlier = known["value"][known["id"] == ids.codes[position]].iloc[0]
+        raise table.error(
+            position,
+            f"{kind} {ids[position]} has {header} '{cells[position]}' here and '{earlier}' "
+            f"above. Give each {kind} one row.",
+        )
+    return known.set_index("id")["value"].reindex(range(len(ids.categories)))

@@ -12,8 +12,8 @@ from graphrec.errors import DataError
 from graphrec.loaders import roles
 from graphrec.loaders.cells import Cells
 from graphrec.loaders.columns import Column
+from graphrec.loaders.events import log_of
 from graphrec.loaders.files import Dialect, local_path
-from graphrec.loaders.logs import log_of
 from graphrec.loaders.numerals import parse_numbers
 from graphrec.loaders.table import Table, read_table
 from graphrec.log import Log
@@ -63,9 +63,7 @@ def read_book_crossing(folder: str | PathLike[str], encoding: str | None = None)
     usual_year = years.iloc[book_rows[book_rows >= 0]].median()
     books["year"] = years.mask(years <= 0, usual_year).clip(upper=LATEST_YEAR)
     # An ISBN is text, even in a sample where each one looks like a number.
-    items = log.events["item"].cat.rename_categories(
-        log.events["item"].cat.categories.astype("str")
-    )
+    items = log.events["item"].cat.rename_categories(str)
     return replace(log, events=log.events.assign(item=items), users=users, items=books)
 
 

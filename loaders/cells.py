@@ -16,20 +16,8 @@ Mask: TypeAlias = npt.NDArray[np.bool_]
 # How databases, R and spreadsheets write a missing value. Among text these may be real
 # (the names Na and Nan), so they count as missing only among numbers and times.
 _MISSING = (
-    "",
-    "-",
-    "–",
-    "—",
-    "?",
-    "#n/a",
-    "<na>",
-    "\\n",
-    "n/a",
-    "na",
-    "nan",
-    "nat",
-    "none",
-    "null",
+    *("", "-", "–", "—", "?", "<na>", "\\n", "n/a", "na", "nan", "nat", "none", "null"),
+    *("#div/0!", "#n/a", "#name?", "#num!", "#ref!", "#value!"),
 )
 
 

@@ -8,6 +8,8 @@ from typing import Self
 
 from graphrec.errors import DataError
 
+HEADER_LINES = 20
+
 
 @dataclass(frozen=True)
 class Column:

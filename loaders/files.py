@@ -1,4 +1,4 @@
-"""Delimited text, spreadsheets and Parquet as grids of cells."""
+"""Delimited text and Parquet as grids of cells."""
 
 import csv
 import lzma
@@ -18,17 +18,13 @@ import pandas as pd
 from pandas.io.common import get_handle  # type: ignore[import-not-found]
 
 from graphrec.errors import DataError, GraphrecError, UsageError
-from graphrec.loaders.columns import Column, choose_header
+from graphrec.loaders.columns import HEADER_LINES, Column, choose_header
 
-HEADER_LINES = 20
 SEPARATORS = ",\t;| "
-SPREADSHEETS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 PARQUET = (".parquet", ".pq")
-# Spreadsheets keep 15 digits of a number.
-SPREADSHEET_DIGITS = 15
 
-_DAMAGE = (OSError, EOFError, ValueError, csv.Error, zlib.error, lzma.LZMAError)
-_ARCHIVE_DAMAGE = (zipfile.BadZipFile, tarfile.TarError, ImportError)
+_DAMAGE = (OSError, EOFError, ValueError)
+_ARCHIVE_DAMAGE = (zlib.error, lzma.LZMAError, zipfile.BadZipFile, tarfile.TarError, ImportError)
 
 
 @dataclass(frozen=True)
@@ -77,17 +73,15 @@ def read_delimited(
     """The cells under the header as text, indexed by line, and the separator."""
     with open_text(path, encoding) as file:
         top = [line.lstrip("\ufeff") for line in islice(file, HEADER_LINES)]
-    if any("\0" in line for line in top):
+    # Most likely UTF-16 without its byte order mark, which is also valid UTF-8.
+    if any(line.count("\0") > len(line) / 3 for line in top):
         raise _not_text(path, encoding)
     places = [(line, separator) for line in range(len(top)) for separator in SEPARATORS]
-    candidates = [
-        next(csv.reader(top[line:], delimiter=separator, skipinitialspace=True))
-        for line, separator in places
-    ]
     # Any title splits at its spaces, so they separate cells only where nothing else does.
-    order = sorted(range(len(places)), key=lambda at: places[at][1] == " ")
+    places.sort(key=lambda place: place[1] == " ")
+    candidates = [_first_row(top[line:], separator) for line, separator in places]
     try:
-        chosen = order[choose_header([candidates[at] for at in order], columns, path.name)]
+        chosen = choose_header(candidates, columns, path.name)
         (skipped, separator), header, has_header = places[chosen], candidates[chosen], True
     except DataError:
         if not dialect.header or not top:
@@ -116,40 +110,33 @@ def read_delimited(
     if not isinstance(grid.index, pd.RangeIndex):
         raise _long_row(path, skipped + 1)
     grid.index += skipped + 1
-    overflow = grid.pop(len(header)).str.strip() != ""
+    overflow = grid.iloc[:, -1].str.strip() != ""
     if overflow.any():
         raise _long_row(path, line_of(grid, int(overflow.argmax())))
-    return grid.iloc[int(has_header) :].set_axis(header, axis="columns"), separator
+    if separator == "\t":
+        _refuse_swallowed_rows(path, grid)
+    return grid.iloc[int(has_header) :, :-1].set_axis(header, axis="columns"), separator
+
+
+def _first_row(lines: list[str], separator: str) -> list[str]:
+    try:
+        return next(csv.reader(lines, delimiter=separator, skipinitialspace=True))
+    except csv.Error:  # A cell too long to be a header.
+        return []
+
+
+def _refuse_swallowed_rows(path: Path, grid: pd.DataFrame) -> None:
+    """Many programs write tab-separated text unquoted, where two stray quotes enclose rows."""
+    for _, cells in grid.items():
+        swallowed = cells.str.contains("\n", regex=False)
+        if swallowed.any() and (swallowed := cells.str.contains("\n.*\t")).any():
+            raise _open_quote(path, line_of(grid, int(swallowed.argmax())))
 
 
 def line_of(grid: pd.DataFrame, position: int) -> int:
     """The line on which a row starts, counting the line breaks inside the cells above it."""
     above = grid.iloc[:position]
     return int(grid.index[position] + sum(c.str.count("\n").sum() for _, c in above.items()))
-
-
-def read_spreadsheet(path: Path, columns: Sequence[Column]) -> pd.DataFrame:
-    """The first sheet that has the header, as text, indexed by row."""
-    from python_calamine import CalamineError, CalamineWorkbook
-
-    try:
-        with CalamineWorkbook.from_path(path) as book:
-            sheets = [
-                book.get_sheet_by_name(name).to_python(skip_empty_area=False)
-                for name in book.sheet_names
-            ]
-    except (CalamineError, OSError) as error:
-        raise DataError(f"{path.name} cannot be read as a spreadsheet: {error}") from error
-    places = [(rows, at) for rows in sheets for at in range(min(len(rows), HEADER_LINES))]
-    candidates = [[_cell_text(cell) for cell in rows[at]] for rows, at in places]
-    chosen = choose_header(candidates, columns, path.name)
-    rows, at = places[chosen]
-    return pd.DataFrame(
-        [[_cell_text(cell) for cell in row] for row in rows[at + 1 :]],
-        index=pd.RangeIndex(at + 2, len(rows) + 1),
-        columns=candidates[chosen],
-        dtype="str",
-    )
 
 
 def read_parquet(path: Path) -> pd.DataFrame:
@@ -160,13 +147,6 @@ def read_parquet(path: Path) -> pd.DataFrame:
         return pd.read_parquet(path, dtype_backend="numpy_nullable")
     except (ArrowException, *_DAMAGE) as error:
         raise DataError(f"{path.name} cannot be read as Parquet: {error}") from error
-
-
-def _cell_text(cell: object) -> str:
-    if not isinstance(cell, float) or not cell.is_integer():
-        return str(cell)
-    # An exponent marks a number whose last digits are lost, so that it is refused as an id.
-    return str(int(cell)) if abs(cell) < 10**SPREADSHEET_DIGITS else f"{cell:.16e}"
 
 
 def _not_text(path: Path, encoding: str | None) -> DataError:
@@ -183,10 +163,16 @@ def _long_row(path: Path, line: int) -> DataError:
     )
 
 
+def _open_quote(path: Path, line: int) -> DataError:
+    return DataError(
+        f"{path.name}, line {line}: a quotation mark is not closed. "
+        "Remove it, or double it and put the cell in quotation marks."
+    )
+
+
 def _broken_row(path: Path, message: str, skipped: int) -> DataError:
     if long_row := re.search(r"fields in line (\d+)", message):
         return _long_row(path, skipped + int(long_row[1]))
     if open_quote := re.search(r"inside string starting at row (\d+)", message):
-        line = skipped + int(open_quote[1]) + 1
-        return DataError(f"{path.name}, line {line}: a quotation mark is never closed.")
+        return _open_quote(path, skipped + int(open_quote[1]) + 1)
     return DataError(f"{path.name} cannot be read: {message}")

@@ -16,6 +16,7 @@ _ID_HEADER = re.compile(
     r".*(id|code|key|isbn|asin|sku|url|slug|hash|title)"
     r"|(product|movie|film|book|song|track|artist|article|page|content)(name)?"
 )
+_DIGIT = re.compile(r"\d")
 _SAMPLE = 256
 
 
@@ -40,6 +41,8 @@ def are_given_names(items: pd.Categorical, header: str) -> bool:
 
 def _is_name_shaped(text: str) -> bool:
     """One or two words of letters that can be spoken, with capitals where people put them."""
+    if _DIGIT.search(text):
+        return False
     parts = re.split(r"[-'’‘ʼ`´. ]+", text.rstrip("."))
     if text.count(" ") > 1 or len(parts) > 3 or not all(0 < len(part) <= 20 for part in parts):
         return False
@@ -63,13 +66,21 @@ def name_keys(names: Values) -> Values:
     return keys
 
 
-def merge_spellings(names: pd.Categorical) -> pd.Categorical:
-    """Each name under its most usual spelling, or the earliest of several as usual."""
+def merge_spellings(names: pd.Categorical, *, compose: bool = False) -> pd.Categorical:
+    """Each name under its most usual spelling, or the earliest of several as usual.
+
+    `compose` joins accents to their letters, which some systems save apart.
+    """
     spellings = as_text(names.categories)
+    if compose:
+        spellings = spellings.str.normalize("NFC")
     groups, keys = pd.factorize(name_keys(spellings))
     if len(keys) == len(spellings):
         return categorical(names.codes, spellings)
+    # Spellings that differed only in the spaces around them are counted together.
+    same = pd.factorize(spellings)[0]
     counts = np.bincount(names.codes[names.codes >= 0], minlength=len(spellings))
+    counts = np.bincount(same, weights=counts).astype(np.int64)[same]
     order = np.lexsort((-counts, groups))
     usual = order[np.searchsorted(groups[order], np.arange(len(keys)))]
     return categorical(recode(names.codes, groups), spellings.take(usual))

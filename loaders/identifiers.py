@@ -17,7 +17,7 @@ from graphrec.loaders.cells import (
     recode,
     refuse,
 )
-from graphrec.loaders.files import SPREADSHEET_DIGITS
+from graphrec.loaders.spreadsheets import SPREADSHEET_DIGITS
 
 # Neo4j cannot index a longer key.
 MAX_ID_BYTES = 1000
@@ -74,7 +74,7 @@ def _merged(codes: Codes, ids: Values, missing: Mask, *, unchanged: bool = False
 def _check_length(codes: Codes, text: Values) -> None:
     # No character takes more than four bytes, so nearly every column is passed without encoding.
     if len(text) and text.str.len().max() * 4 > MAX_ID_BYTES:
-        too_long = np.asarray(text.str.encode("utf-8").str.len() > MAX_ID_BYTES)
+        too_long = np.array([len(value.encode()) > MAX_ID_BYTES for value in text.tolist()])
         refuse(too_long, codes, text, f"is longer than an id may be ({MAX_ID_BYTES:,} bytes).")
 
 

@@ -9,9 +9,9 @@ from graphrec.errors import DataError
 from graphrec.loaders import roles
 from graphrec.loaders.cells import as_text, distinct
 from graphrec.loaders.columns import Column
+from graphrec.loaders.events import log_of
 from graphrec.loaders.files import Dialect, local_path, open_text
 from graphrec.loaders.given_names import name_keys
-from graphrec.loaders.logs import log_of
 from graphrec.loaders.table import Source, read_table
 from graphrec.log import Log
 

@@ -15,15 +15,16 @@ from graphrec.loaders.cells import (
     refuse,
 )
 
+_PLAIN = str.maketrans("０１２３４５６７８９．，－−’\xa0\u202f", "0123456789.,--'  ", "$€£¥")
+
 
 class NotANumberError(CellError):
     """A cell that is no number in any spelling."""
 
 
 def _pattern(decimal: str, thousands: str) -> str:
-    whole = rf"[0-9]+|[1-9][0-9]{{0,2}}([{thousands} '’\xa0\u202f][0-9]{{3}})+"
-    number = rf"[-+−]?(({whole})([{decimal}][0-9]*)?|[{decimal}][0-9]+)([eE][-+]?[0-9]{{1,2}})?"
-    return number.replace(r"\u202f", "\u202f")
+    whole = f"[0-9]+|[1-9][0-9]{{0,2}}([{thousands} '][0-9]{{3}})+"
+    return f"[-+]?(({whole})([{decimal}][0-9]*)?|[{decimal}][0-9]+)([eE][-+]?[0-9]{{1,2}})?"
 
 
 def parse_numbers(cells: Cells, *, separator: str | None = None) -> Cells:
@@ -36,12 +37,20 @@ def parse_numbers(cells: Cells, *, separator: str | None = None) -> Cells:
         whole = cells.dtype.kind != "f" and not cells.hasnans
         return cells.astype("int64" if whole else "float64")
     codes, values = distinct(cells)
-    text = as_text(values)
+    text = _plain_digits(as_text(values))
     missing = means_missing(text)
     numbers = _to_numbers(codes, text.where(~missing, "0"), separator).to_numpy()
     if missing.any() or (codes < 0).any():
         numbers = np.append(np.where(missing, np.nan, numbers), np.nan)
     return pd.Series(numbers[codes], index=cells.index, name=cells.name)
+
+
+def _plain_digits(text: Values) -> Values:
+    """Without currency signs, and with full-width digits and typographic marks as ASCII."""
+    if matches(text, "[ -#%-~]*").all():
+        return text
+    plain: Values = text.str.translate(_PLAIN).str.strip()
+    return plain
 
 
 def _to_numbers(codes: Codes, text: Values, separator: str | None) -> Values:
@@ -61,8 +70,8 @@ def _to_numbers(codes: Codes, text: Values, separator: str | None) -> Values:
             "Save the column without thousands separators, or with another number of decimals.",
         )
     thousands = "," if point.all() else "."
-    plain = text.str.replace(f"[{thousands} '’\xa0\u202f]|^\\+", "", regex=True)
-    plain = plain.str.replace(",", ".").str.replace("−", "-")
+    plain = text.str.replace(f"[{thousands} ']|^\\+", "", regex=True)
+    plain = plain.str.replace(",", ".")
     if matches(plain, r"-?([0-9]{1,18}|[1-8][0-9]{18})").all():
         return plain.astype("int64[pyarrow]").astype("int64")
     return plain.astype("float64")

@@ -15,6 +15,7 @@ from graphrec.loaders.cells import CellError, Cells, Mask
 from graphrec.loaders.columns import Column, choose_header, locate
 from graphrec.loaders.files import Dialect
 from graphrec.loaders.identifiers import parse_ids
+from graphrec.loaders.spreadsheets import SPREADSHEETS, read_spreadsheet
 from graphrec.progress import step
 
 Source: TypeAlias = str | PathLike[str] | pd.DataFrame
@@ -31,6 +32,7 @@ class Table:
         typed: whether the source has types (a DataFrame, Parquet). If not, every cell is text.
         separator: what separates the cells of a text file.
         left_out: how many rows `without` has removed, by reason.
+        first_left_out: the line or row where each reason first applied.
     """
 
     frame: pd.DataFrame
@@ -39,6 +41,7 @@ class Table:
     typed: bool = False
     separator: str | None = None
     left_out: dict[str, int] = field(default_factory=dict)
+    first_left_out: dict[str, Hashable] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.frame)
@@ -58,7 +61,12 @@ class Table:
         if not rows.any():
             return self
         count = self.left_out.get(reason, 0) + int(rows.sum())
-        return replace(self, frame=self.frame[~rows], left_out={**self.left_out, reason: count})
+        return replace(
+            self,
+            frame=self.frame[~rows],
+            left_out={**self.left_out, reason: count},
+            first_left_out={reason: self.frame.index[int(rows.argmax())], **self.first_left_out},
+        )
 
     def identified(self, *roles: str) -> tuple[Self, dict[str, pd.Categorical]]:
         """The rows that have an id in each of these columns, and those ids."""
@@ -107,8 +115,8 @@ def read_table(
     with step(f"Reading {path.name}"):
         if path.suffix.lower() in files.PARQUET:
             return _typed_table(files.read_parquet(path), path.name, columns)
-        if path.suffix.lower() in files.SPREADSHEETS:
-            frame, separator = files.read_spreadsheet(path, columns), None
+        if path.suffix.lower() in SPREADSHEETS:
+            frame, separator = read_spreadsheet(path, columns), None
         else:
             frame, separator = files.read_delimited(path, columns, encoding, dialect or Dialect())
         positions = _positions(list(frame.columns), columns, path.name)
@@ -125,7 +133,9 @@ def _typed_table(frame: pd.DataFrame, source: str, columns: Sequence[Column]) ->
     return Table(frame, source, _positions(header, columns, source), typed=True)
 
 
-def _positions(header: list[Hashable], columns: Sequence[Column], source: str) -> dict[str, int]:
+def _positions(
+    header: Sequence[Hashable], columns: Sequence[Column], source: str
+) -> dict[str, int]:
     positions = locate(header, columns)
     for at in positions.values():
         if header.count(header[at]) > 1:

@@ -1,6 +1,6 @@
 """Times in any usual spelling."""
 
-from typing import Any
+from typing import Any, Final
 
 import numpy as np
 import numpy.typing as npt
@@ -19,16 +19,18 @@ from graphrec.loaders.cells import (
 )
 from graphrec.loaders.numerals import NotANumberError, parse_numbers
 
-_UTC = "datetime64[us, UTC]"
+_UTC: Final = "datetime64[us, UTC]"
 # Smaller numbers are years or positions; as POSIX seconds they would lie before March 1973.
 _POSIX_FROM = 1e8
 # Seconds, tenths, milliseconds, microseconds and nanoseconds, and the size at which each ends.
 _TICKS_A_SECOND = np.array([1, 10, 10**3, 10**6, 10**9])
 _UNIT_ENDS = np.array([5e9, 5e10, 5e13, 5e16])
-_YEAR_1990 = 631_152_000
+# 1990 to 2040, in seconds.
+_RECENT = (631_152_000, 2_208_988_800)
 _COMPACT_DATES = {8: "%Y%m%d", 12: "%Y%m%d%H%M", 14: "%Y%m%d%H%M%S"}
 
-_YEAR_LAST = r"^(?:[A-Za-z]+\.?,? )?(\d\d?)[./ -] ?(\d\d?)[./ -] ?(\d{4}|\d\d)(?:,? |T|$)(.*)"
+_YEAR_LAST = r"^(?:[A-Za-z]+\.?,? )?(\d\d?)[./ -] ?(\d\d?)[./ -] ?(\d{4}|\d\d)(?:[ ,T_-]+|$)(.*)"
+_CLOCK_FIRST = r"^(\d\d?:[\d:]+(?: ?[AaPp][Mm])?),? (.+)"
 _HAS_DAY_OR_YEAR = r".*(\d{4}|\d[ -]?[A-Za-z]{3,9}[ -]?\d|[A-Za-z]{3}\.? \d\d?,? \d\d).*"
 # "mixed" reads nearly anything, but slowly, so it gets only what the others leave.
 _FORMATS = ("ISO8601", "%Y-%m-%d %I:%M:%S %p", "%Y-%m-%d %I:%M %p", "mixed")
@@ -48,17 +50,33 @@ def parse_times(series: Cells, dayfirst: bool | None = None) -> Cells:
         return pd.to_datetime(series, utc=True, cache=False).astype(_UTC)
     if series.dtype.kind == "m":
         return series.dt.total_seconds()
+    if series.dtype.kind in "iuf":
+        return _from_numbers(parse_numbers(series))
+    codes, values = distinct(series)
+    text = as_text(values)
+    refuse(
+        matches(text, r"\d[.,]\d{1,5}E\+\d+"),
+        codes,
+        text,
+        "has been rounded by a spreadsheet. Export the data again with this column as text.",
+    )
     try:
         return _from_numbers(parse_numbers(series))
     except NotANumberError as error:
-        codes, values = distinct(series)
-        text = as_text(values)
         # A column that is mostly numbers has a slip in it, not dates.
         if matches(text, r"-?[0-9]+([.,][0-9]+)?").mean() > 0.5:
             raise CellError(f"{error} The other times are numbers.", error.position) from None
     dates = _from_text(codes, text, dayfirst)
     cells = dates.array.take(codes, allow_fill=True)
     return pd.Series(cells, index=series.index, name=series.name)
+
+
+def from_day_serials(times: Cells) -> Cells:
+    """Parsed times as dates, if they are a spreadsheet's counts of days (43934 is in 2020)."""
+    if times.dtype.kind not in "if" or not 20_000 < times.min() <= times.max() < 80_000:
+        return times
+    dates = pd.to_datetime(times, unit="D", origin="1899-12-30", utc=True)
+    return dates.dt.round("s").astype(_UTC)
 
 
 def _from_numbers(numbers: Cells) -> Cells:
@@ -77,7 +95,7 @@ def _from_numbers(numbers: Cells) -> Cells:
     values = numbers.fillna(high).to_numpy()
     micros = _microseconds(values, _ticks_a_second(values, low, size)).view("datetime64[us]")
     micros[missing] = np.datetime64("NaT")
-    return pd.Series(micros, index=numbers.index, name=numbers.name).dt.tz_localize("UTC")
+    return pd.Series(pd.DatetimeIndex(micros, tz="UTC"), index=numbers.index, name=numbers.name)
 
 
 def _ticks_a_second(values: npt.NDArray[Any], low: float, size: float) -> npt.NDArray[np.int64]:
@@ -85,7 +103,8 @@ def _ticks_a_second(values: npt.NDArray[Any], low: float, size: float) -> npt.ND
     smallest, largest = _TICKS_A_SECOND[np.searchsorted(_UNIT_ENDS, [low, size])]
     if smallest != largest:
         ticks = _TICKS_A_SECOND[np.searchsorted(_UNIT_ENDS, values)]
-        if ((values // ticks >= _YEAR_1990) | (values == 0)).all():
+        seconds = values // ticks
+        if (((seconds >= _RECENT[0]) & (seconds < _RECENT[1])) | (values == 0)).all():
             return ticks
     return np.array([largest])
 
@@ -118,10 +137,13 @@ def _from_text(codes: Codes, written: Values, dayfirst: bool | None) -> Cells:
     text = written.str.replace("[\\s\xa0\u202f]+", " ", regex=True)
     # In GMT+2 people mean two hours ahead, and the date parser would take it for two behind.
     text = text.str.replace(r"(?:GMT|UTC) ?([+-]\d[\d:]*)(?: \(.*\))?$", r"\1", regex=True)
-    text = _year_first(codes, text.str.replace(r" ?(UTC|GMT)$", "", regex=True), dayfirst)
+    text = text.str.replace(r" ?(UTC|GMT)$", "", regex=True)
+    text = _year_first(codes, text.str.replace(_CLOCK_FIRST, r"\2 \1", regex=True), dayfirst)
     dates = pd.Series(pd.NaT, index=range(len(text)), dtype=_UTC)
     # Given no date, as in "12:30" or "now", the parser would supply today's.
     waiting = matches(text, _HAS_DAY_OR_YEAR)
+    # It would also guess the order in any 03/04/2020 that is left among other words.
+    waiting = waiting & ~matches(text, r"(.*[^\d:])?\d\d?[./-]\d\d?[./-]\d{4}.*")
     for layout in _FORMATS:
         if waiting.any():
             parsed = pd.to_datetime(text[waiting], format=layout, utc=True, errors="coerce")
