@@ -1,6 +1,7 @@
 """Files and DataFrames as logs and tables of attributes."""
 
 from graphrec.loaders.attributes import read_attributes
+from graphrec.loaders.births import read_births
 from graphrec.loaders.book_crossing import read_book_crossing
 from graphrec.loaders.columns import Column
 from graphrec.loaders.logs import as_log, read_log
@@ -14,6 +15,7 @@ __all__ = [
     "as_log",
     "parse_times",
     "read_attributes",
+    "read_births",
     "read_book_crossing",
     "read_log",
     "read_nameling",

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from graphrec.errors import DataError
@@ -47,6 +48,8 @@ def log_of(
     if "rating" in table:
         with table.reading("rating") as cells:
             ratings = parse_numbers(cells, separator=table.separator).astype("float64")
+        if (infinite := np.isinf(ratings.to_numpy())).any():
+            raise table.error(int(infinite.argmax()), "a rating must be a finite number.")
         if ratings.notna().any():
             columns["rating"] = ratings.to_numpy()
     events = pd.DataFrame({role: columns[role] for role in _ORDER if role in columns})

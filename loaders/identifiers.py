@@ -90,6 +90,8 @@ def _whole_floats(codes: Codes, values: Values) -> Values:
 def _mixed_ids(codes: Codes, values: Values) -> pd.Categorical:
     """Python objects of several types, among which 23 and "23" are one id."""
     ids = [int(v) if isinstance(v, float) and v.is_integer() else v for v in values]
+    # Some programs write Parquet's text as bytes.
+    ids = [value.decode() if isinstance(value, bytes) else value for value in ids]
     keys = pd.Index([id_key(value) for value in ids], dtype="str")
     _check_length(codes, keys)
     floats = np.array([isinstance(value, float) and abs(value) >= 2**53 for value in values])

@@ -15,6 +15,7 @@ from graphrec.loaders.cells import (
     refuse,
 )
 
+_INTEGER = r"-?(?:[0-9]{1,18}|[1-8][0-9]{18})"
 _PLAIN = str.maketrans("０１２３４５６７８９．，－−’\xa0\u202f", "0123456789.,--'  ", "$€£¥")
 
 
@@ -36,6 +37,9 @@ def parse_numbers(cells: Cells, *, separator: str | None = None) -> Cells:
     if cells.dtype.kind in "iufb":
         whole = cells.dtype.kind != "f" and not cells.hasnans
         return cells.astype("int64" if whole else "float64")
+    # Timestamps are nearly all distinct, so finding the distinct ones would save nothing.
+    if cells.dtype == "str" and cells.str.fullmatch(_INTEGER).all():
+        return cells.astype("int64[pyarrow]").astype("int64")
     codes, values = distinct(cells)
     text = _plain_digits(as_text(values))
     missing = means_missing(text)
@@ -72,6 +76,6 @@ def _to_numbers(codes: Codes, text: Values, separator: str | None) -> Values:
     thousands = "," if point.all() else "."
     plain = text.str.replace(f"[{thousands} ']|^\\+", "", regex=True)
     plain = plain.str.replace(",", ".")
-    if matches(plain, r"-?([0-9]{1,18}|[1-8][0-9]{18})").all():
+    if matches(plain, _INTEGER).all():
         return plain.astype("int64[pyarrow]").astype("int64")
     return plain.astype("float64")

@@ -93,6 +93,10 @@ class Table:
         except CellError as error:
             cause = f"in column {self.header(role)!r}, {error}"
             raise self.error(error.position, cause) from None
+        except UnicodeError as error:
+            raise DataError(
+                f"{self.source}: column {self.header(role)!r} is not valid text ({error})."
+            ) from error
 
 
 def read_table(

@@ -50,25 +50,25 @@ def parse_times(series: Cells, dayfirst: bool | None = None) -> Cells:
         return pd.to_datetime(series, utc=True, cache=False).astype(_UTC)
     if series.dtype.kind == "m":
         return series.dt.total_seconds()
-    if series.dtype.kind in "iuf":
-        return _from_numbers(parse_numbers(series))
-    codes, values = distinct(series)
-    text = as_text(values)
-    refuse(
-        matches(text, r"\d[.,]\d{1,5}E\+\d+"),
-        codes,
-        text,
-        "has been rounded by a spreadsheet. Export the data again with this column as text.",
-    )
     try:
-        return _from_numbers(parse_numbers(series))
+        numbers = parse_numbers(series)
     except NotANumberError as error:
+        codes, values = distinct(series)
+        text = as_text(values)
         # A column that is mostly numbers has a slip in it, not dates.
         if matches(text, r"-?[0-9]+([.,][0-9]+)?").mean() > 0.5:
             raise CellError(f"{error} The other times are numbers.", error.position) from None
-    dates = _from_text(codes, text, dayfirst)
-    cells = dates.array.take(codes, allow_fill=True)
-    return pd.Series(cells, index=series.index, name=series.name)
+        cells = _from_text(codes, text, dayfirst).array.take(codes, allow_fill=True)
+        return pd.Series(cells, index=series.index, name=series.name)
+    if series.dtype == "str" and numbers.dtype.kind == "f":
+        codes, values = distinct(series)
+        refuse(
+            matches(as_text(values), r"\d[.,]\d{1,5}E\+\d+"),
+            codes,
+            values,
+            "has been rounded by a spreadsheet. Export the data again with this column as text.",
+        )
+    return _from_numbers(numbers)
 
 
 def from_day_serials(times: Cells) -> Cells:

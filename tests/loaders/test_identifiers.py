@@ -82,6 +82,7 @@ def test_rounded_floats_are_refused(items):
         (pd.Categorical([9, 3], categories=[1, 3, 9]), [9, 3]),
         ([23, "23", "x1"], [23, "x1"]),
         (["x1 ", "x1", " ", None], ["x1 ", "x1"]),
+        (["é1".encode()], ["é1"]),
         ([uuid.UUID(int=1)], [str(uuid.UUID(int=1))]),
     ],
 )
@@ -97,9 +98,18 @@ def test_the_longest_id():
         log_of(["a", "é" * 501])
 
 
-def test_lists_are_no_ids():
-    with pytest.raises(DataError, match="single values"):
-        log_of([["a", "b"]])
+@pytest.mark.parametrize(
+    ("item", "message"),
+    [
+        (["a", "b"], "single values"),
+        (1.5, "no id"),
+        (b"\xff", "valid text"),
+        ("\udc80", "valid text"),
+    ],
+)
+def test_what_is_no_id(item, message):
+    with pytest.raises(DataError, match=message):
+        log_of(pd.Series([item], dtype=object))
 
 
 @pytest.mark.parametrize(

@@ -123,6 +123,11 @@ def test_ambiguous_numbers_are_refused(read, cells):
         read("user;item;rating\n" + "".join(f"1;a;{cell}\n" for cell in cells))
 
 
+def test_an_infinite_rating_is_refused():
+    with pytest.raises(DataError, match=r"row 1.*finite"):
+        read_log(pd.DataFrame({"user": 1, "item": 2, "rating": [1, np.inf]}))
+
+
 def test_a_dataframe_is_neither_changed_nor_shared():
     frame = pd.DataFrame(
         {"user": [1.0, 2.0], "item": [" Ann", "ANN"], "time": [1, 2]}, index=[7, 7]
