@@ -120,7 +120,7 @@ def _first_names(table: Table) -> Table:
     return table if is_rank else table.without(others, "a middle name")
 
 
-def _sexes(table: Table) -> pd.Categorical:
+def _sexes(table: Table) -> "pd.Categorical[str]":
     with table.reading("sex") as cells:
         codes, values = distinct(cells.astype("str").fillna(""))
         text = as_text(values).str.lower()

@@ -94,7 +94,9 @@ class NameCatalogue:
             scores = affinities(given, style, likeness).mean(axis=0)
             if asked is None and not any_sex:
                 scores -= sex_gap(given.traits, self.traits)
-        return scores - _DISLIKE * self.resemblance(disliked) if len(disliked) else scores
+        if len(disliked):
+            scores -= _DISLIKE * self.resemblance(disliked)
+        return np.asarray(scores, dtype=np.float32)
 
     def resemblance(self, names: Sequence[Id]) -> Floats:
         """From 0 to 1, how much each name looks, sounds or feels like the nearest of some."""

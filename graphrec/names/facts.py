@@ -30,6 +30,7 @@ class NameFacts:
         girls_percent: the share of girls, with recent births counting most.
         still_given: whether the name has more than a few births in the last five years.
         established: whether it is, or once was, common enough to be suggested.
+        heard_of: whether it was, in some period, among a sex's 1,000 commonest names.
         places: where it is given, as a vector that only serves to compare names.
     """
 
@@ -42,6 +43,7 @@ class NameFacts:
     girls_percent: NDArray[np.uint8]
     still_given: NDArray[np.bool_]
     established: NDArray[np.bool_]
+    heard_of: NDArray[np.bool_]
     places: NDArray[np.int8]
     sound: Keys
     rhyme: Keys
@@ -117,14 +119,6 @@ class NameFacts:
         # One more slip is forgiven for a name that is a few hundred times as common.
         doubt = 2.5 * slips[near] - np.log10(self.births[rows[near]])
         return self.shown(rows[near[np.argsort(doubt, kind="stable")[:limit]]])
-
-    def ever_in_top(self, count: int) -> NDArray[np.bool_]:
-        """Which established names were, in some period, about as common as a sex's top `count`."""
-        place = max(len(self) - count, 0)
-        lowest = np.sort(self.curves, axis=0, kind="stable")[place]
-        return np.asarray(
-            (self.curves >= np.maximum(lowest, 1)).any(axis=(1, 2)) & self.established
-        )
 
     @cached_property
     def by_popularity(self) -> NDArray[np.intp]:

@@ -24,7 +24,6 @@ _SEXES: dict[str, Sex] = {
 _RANGE = re.compile(r"(\d+'?s?)?\s*(-|–|\.\.|to|\+)?\s*(\d+'?s?)?")
 _NO_LIMIT = 9999
 _STEPS_BELOW_PEAK = 8  # A name belongs to the years in which it had about 40% of its peak share.
-_HEARD_OF = 1_000
 
 
 @dataclass(frozen=True)
@@ -96,7 +95,7 @@ class NameFilter:
             in_top = _within(facts.ranks[traits.rows], (1, self.not_in_top))
             keep &= ~(traits.known & in_top[:, sexes_of(self.sex)].any(axis=1))
         if self.heard_of:
-            keep &= traits.known & facts.ever_in_top(_HEARD_OF)[traits.rows]
+            keep &= traits.known & facts.heard_of[traits.rows]
         return keep
 
     def _in_era(self, traits: Traits, facts: NameFacts, era: tuple[int, int]) -> NDArray[np.bool_]:

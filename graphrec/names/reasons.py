@@ -1,7 +1,5 @@
 """Why a name was suggested, in words."""
 
-from os.path import commonprefix
-
 import numpy as np
 from numpy.typing import NDArray
 
@@ -14,6 +12,7 @@ _SAME_ERA, _NEAR_ERA = 0.35, 0.6
 _SAME_PLACES = 0.3
 _AS_COMMON = 0.25
 _LOOKS_ALIKE = 0.2
+_YEARS_TO_SEE_A_PEAK = 30
 _MOST_CLAUSES = 2
 
 
@@ -38,6 +37,8 @@ def reason(liked_name: str, liked: Style, name: Style, like: Likeness, facts: Na
 
 
 def _era(one: NDArray[np.uint8], other: NDArray[np.uint8], gap: float, facts: NameFacts) -> str:
+    if facts.years[1] - facts.years[0] < _YEARS_TO_SEE_A_PEAK:
+        return "in fashion in the same years"
     (first, last), (other_first, other_last) = peak_years(one, facts), peak_years(other, facts)
     start, end = max(first, other_first), min(last, other_last)
     if start <= end == facts.years[1]:
@@ -59,7 +60,11 @@ def _is_back(steps: NDArray[np.uint8]) -> bool:
 
 
 def _letters(one: str, other: str) -> str:
-    start, end = commonprefix([one, other]), commonprefix([one[::-1], other[::-1]])[::-1]
+    start, end = _shared_start(one, other), _shared_start(one[::-1], other[::-1])[::-1]
     if max(len(start), len(end)) < 2:
         return "spelt with the same letters"
     return f"starts with {start.title()}-" if len(start) >= len(end) else f"ends in -{end}"
+
+
+def _shared_start(one: str, other: str) -> str:
+    return next(one[:n] for n in range(len(one), -1, -1) if other.startswith(one[:n]))

@@ -19,7 +19,7 @@ _WEAKEST = 0.5
 _GRAIN = 1024  # Weights are multiples of its inverse, so that ties are ties on any machine.
 _PAIRS_COMPARED = 10_000_000
 _WIDEST_WINDOW = 8
-_ERA_AXES = 8
+_ERA_AXES = 14
 _LEVEL_SCALE = 0.1  # Of two names with one curve, the one that is about as common is nearer.
 
 
@@ -34,8 +34,8 @@ class Edges(NamedTuple):
 def sounds_like(traits: Traits) -> Edges:
     """Each name's nearest by edit distance between sounds, among its neighbours in a few sortings.
 
-    Names that differ in one sound lie close in one of them: by beginning, by ending, by
-    consonants, or by what follows the first sound.
+    Names that differ in one sound mostly lie close in one of them: by beginning, by ending, by
+    consonants, or without the first or the last sound.
     """
     from rapidfuzz.distance import Levenshtein
     from rapidfuzz.process import cpdist
@@ -48,6 +48,7 @@ def sounds_like(traits: Traits) -> Edges:
         [sound[::-1] for sound in sounds],
         [sound.translate(None, b"aeiouA") + b" " + sound for sound in sounds],
         [sound[1:] for sound in sounds],
+        [sound[-2::-1] for sound in sounds],
     ]
     count = len(sounds)
     window = int(np.clip(_PAIRS_COMPARED // (len(sortings) * count + 1), 1, _WIDEST_WINDOW))

@@ -133,10 +133,10 @@ def _times(lengths: NDArray[np.int64], random: np.random.Generator) -> NDArray[n
     np.cumsum(seconds, out=seconds)
     arrival = random.integers(_SECONDS, size=len(lengths)) + _START.astype(np.int64)
     seconds += np.repeat(arrival - seconds[np.cumsum(lengths) - lengths], lengths)
-    return seconds.view(_START.dtype)
+    return np.asarray(seconds.view(_START.dtype))
 
 
-def _used(item: NDArray[np.int32], spellings: "pd.Index[str]") -> pd.Categorical:
+def _used(item: NDArray[np.int32], spellings: "pd.Index[str]") -> "pd.Categorical[str]":
     used = np.zeros(len(spellings), dtype=bool)
     used[item] = True
     return pd.Categorical.from_codes((np.cumsum(used, dtype=np.int32) - 1)[item], spellings[used])

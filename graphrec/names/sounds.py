@@ -118,7 +118,7 @@ def letters_of(keys: Keys, width: int) -> NDArray[np.uint8]:
 def codes_of(keys: Keys) -> NDArray[np.int64]:
     """A number for each key that is the same in every catalogue, and 0 for the empty key."""
     words = letters_of(keys, KEY_LENGTH).view("<i8")
-    return words @ np.array([1, 0x1E3779B97F4A7C15, 0x3F58476D1CE4E5B9])
+    return np.asarray(words @ np.array([1, 0x1E3779B97F4A7C15, 0x3F58476D1CE4E5B9]))
 
 
 def _keys(words: list[str]) -> Keys:

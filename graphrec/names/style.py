@@ -15,15 +15,16 @@ from graphrec.names.traits import Traits
 Floats: TypeAlias = NDArray[np.float32]
 
 _HALF_LIFE = 40  # Years. What a name is now says more of its style than what it was.
-_LOWEST_LEVEL, _RARE_LEVEL = -7.0, -4.5
+_LOWEST_LEVEL, _RARE_LEVEL, _COMMON_LEVEL = -7.0, -4.5, -2.4
 
+# Weights, tuned on the tuning part of the labelled requests among the tests.
 _ERA = 2.0
 _LEVEL = 0.25
-_PLACE = 1.0
+_PLACE = 1.5
 _PLACE_DOUBT = 0.3
-_TRADITION = 0.0
-_SPELLING = 0.3
-_SPELLING_WHEN_RARE = 2.0
+_TRADITION = 1.0
+_SPELLING = 0.5
+_SPELLING_WHEN_RARE = 3.0
 _FAMILIARITY = 0.1
 _ODDITY = 0.1
 _SAME_SEX = 1.0
@@ -55,12 +56,13 @@ class Style:
         fading = 0.5 ** ((facts.years[1] - facts.periods[:, 1]) / _HALF_LIFE)
         curves = facts.curves[whose] * known[:, None]
         shares = SHARE_OF_STEP[curves] * fading.astype(np.float32)
+        places = facts.places[traits.rows] * known[:, None]
         return cls(
             traits,
             curves,
-            era=unit_era(shares),
+            era=np.asfortranarray(unit_era(shares)),
             level=np.log10(shares.max(axis=1) + 10**_LOWEST_LEVEL),
-            place=(facts.places[traits.rows] * known[:, None]).astype(np.float32) / PLACE_SCALE,
+            place=np.asfortranarray(places / np.float32(PLACE_SCALE), dtype=np.float32),
             traditions=traditions_of(traits.keys),
             familiarity=np.log10(facts.births_now[whose] * known + 1, dtype=np.float32),
             oddity=_oddity(traits, facts),
@@ -80,9 +82,9 @@ class Likeness(NamedTuple):
     def between(cls, given: Style, candidates: Style, spelling: Floats) -> Self:
         known = given.traits.known[:, None]
         return cls(
-            era_distance=np.sqrt(np.maximum(2 - 2 * given.era @ candidates.era.T, 0)) * known,
+            era_distance=np.sqrt(np.maximum(2 - 2 * _dots(given.era, candidates.era), 0)) * known,
             level_gap=np.abs(given.level[:, None] - candidates.level) * known,
-            place=given.place @ candidates.place.T,
+            place=_dots(given.place, candidates.place),
             tradition=(given.traditions[:, None] & candidates.traditions) > 0,
             spelling=spelling,
         )
@@ -97,18 +99,28 @@ def affinities(given: Style, candidates: Style, likeness: Likeness) -> Floats:
     """How well each candidate goes with each given name."""
     # The rarer a name, the less its counts can say, and the more its letters must.
     rarity = np.clip((_RARE_LEVEL - given.level) / (_RARE_LEVEL - _LOWEST_LEVEL), 0, 1)
-    spelling = _SPELLING + _SPELLING_WHEN_RARE * rarity
+    spelling = _SPELLING + _SPELLING_WHEN_RARE * rarity**2
+    # A name that everyone uses, such as Josephine, says little of a taste for its tradition.
+    tradition = _TRADITION * np.clip(_COMMON_LEVEL - given.level, 0.2, 1)
     return np.asarray(
         _PLACE
         * likeness.place
         / (np.linalg.norm(given.place, axis=1, keepdims=True) + _PLACE_DOUBT)
-        + np.float32(_TRADITION) * likeness.tradition
+        + tradition[:, None] * likeness.tradition
         + spelling[:, None] * likeness.spelling
         + _FAMILIARITY * candidates.familiarity
         - _ODDITY * candidates.oddity
         - _ERA * likeness.era_distance
         - _LEVEL * likeness.level_gap
     )
+
+
+def _dots(few: Floats, many: Floats) -> Floats:
+    """Not by BLAS, whose threads take longer to wake on a busy machine than the sums take."""
+    dots = np.empty((len(few), len(many)), dtype=np.float32)
+    for vector, row in zip(few, dots, strict=True):
+        np.einsum("nf,f->n", many, vector, out=row)
+    return dots
 
 
 def _oddity(traits: Traits, facts: NameFacts) -> Floats:

@@ -19,10 +19,11 @@ PLACE_SCALE = 50
 _MOST_PERIODS = 30
 _RECENT_YEARS = 5
 _SEX_HALF_LIFE = 20  # Leslie and Ashley are girls' names now, whatever they were.
+_HEARD_OF = 1_000
 _PLACE_WIDTH = 20
 _SMALLEST_PUBLISHED = 5
-# Shares of all births: in the US, about 500 births ever, and about 10 a year lately.
-_ESTABLISHED, _STILL_GIVEN = 1.35e-6, 3e-6
+# Shares of all births: in the US, about 500 births ever, and about 5 a year lately.
+_ESTABLISHED, _STILL_GIVEN = 1.35e-6, 1.4e-6
 _PLACEHOLDER = re.compile("(baby|infant)?(boy|girl|male|female)?|unknown|notnamed|unnamed|noname")
 
 
@@ -55,6 +56,7 @@ def tally(
     faded = by_period[:-1] @ 0.5 ** (np.arange(periods)[::-1] * width / _SEX_HALF_LIFE)
     given = lately >= max(_STILL_GIVEN * lately.sum(), min(3, lately.max()), 1)
     established = given | (ever.sum(axis=1) >= max(_ESTABLISHED * ever.sum(), 5))
+    in_top = np.sort(by_period[:-1], axis=0)[-min(_HEARD_OF, len(names))]
     if regional is None and "state" in births:
         regional = births
     return {
@@ -67,6 +69,7 @@ def tally(
         "girls_percent": np.rint(100 * faded[:, 0] / faded.sum(axis=1)).astype(np.uint8),
         "still_given": given,
         "established": established,
+        "heard_of": established & (by_period[:-1] >= np.maximum(in_top, 1)).any(axis=(1, 2)),
         "places": _places(births, regional, names, established),
         **sounds_of(keys, dictionary)._asdict(),
     }

@@ -1,0 +1,89 @@
+import zipfile
+
+import pandas as pd
+import pytest
+
+from graphrec.errors import DataError, UsageError
+from graphrec.loaders.births import read_births
+
+CLEAN = [["Nan", "f", 1200, 2000], ["Otto", "m", 7, 2000], ["Nan", "f", 9, 2001]]
+
+
+@pytest.fixture
+def saved(tmp_path):
+    def save(text, name="births.csv"):
+        (tmp_path / name).write_text(text, encoding="utf-8")
+        return tmp_path / name
+
+    return save
+
+
+def rows(source, **options):
+    return read_births(source, **options).to_numpy().tolist()
+
+
+def test_the_ssa_archive_packed_or_not(tmp_path):
+    with zipfile.ZipFile(tmp_path / "names.zip", "w") as archive:
+        archive.writestr("yob2001.txt", "Nan,F,9\r\n")
+        archive.writestr("yob2000.txt", "Nan,F,1200\r\nOtto,M,7\r\n")
+        archive.writestr("NationalReadMe.pdf", "%PDF")
+        archive.extractall(tmp_path / "names")
+    assert rows(tmp_path / "names.zip") == rows(tmp_path / "names") == CLEAN
+    assert rows(tmp_path / "names" / "yob2000.txt") == CLEAN[:2]
+
+
+def test_the_ssa_state_files(saved):
+    assert rows(saved("AK,F,1995,Sarah,57\n", "AK.TXT")) == [["Sarah", "f", 57, 1995, "AK"]]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "year,name,sex,births\n2000,Nan,F,1200\n2000,Otto,M,7\n2001,Nan,F,9\n",
+        "Geburten\n\nVorname;Anzahl;Geschlecht;Jahr\nNan;1.200;w;2000\nOtto;7;m;2000\n"
+        "Kim;1;d;2000\n;;;\nNan;9;W;2001\nSumme;1.217;;\n",
+        'Name,Gender,Count,Year\n Nan ,Girl,"1,200",2000\nOtto,male,7,2000\nNan,Female,9,2001\n',
+        "name,sex,count,year,position\nNan,f,1200,2000,1\nOtto,m,7,2000,1\nNan,f,9,2001,14\n",
+    ],
+)
+def test_tables_as_they_come(saved, text):
+    assert rows(saved(text)) == CLEAN
+
+
+def test_a_dataframe():
+    assert rows(pd.DataFrame(CLEAN, columns=["name", "sex", "count", "year"])) == CLEAN
+
+
+def test_middle_names_are_left_out(saved):
+    text = "vorname,anzahl,geschlecht,position\nMia,5,w,1\nIda,4,w,1\nMarie,90,w,2\nEva,3,w,\n"
+    births = read_births(saved(text), year=2020)
+    assert (births["name"].tolist(), set(births["year"])) == (["Mia", "Ida", "Eva"], {2020})
+
+
+@pytest.mark.parametrize(
+    ("lines", "message"),
+    [
+        ("", "no births"),
+        ("Ada,f,5,2000\nBo,h,5,2000", "line 3.*'h' is not a sex"),
+        ("Ada,f,<5,2000", "line 2.*not a number"),
+        ("Ada,f,0.25,2000", "line 2.*whole number"),
+        ("Ada,f,-1,2000", "line 2.*whole number"),
+        ("Ada,f,5,", "line 2.*year"),
+        ("Ada,f,5,99", "line 2.*year"),
+    ],
+)
+def test_bad_rows_are_named(saved, lines, message):
+    with pytest.raises(DataError, match=message):
+        read_births(saved(f"name,sex,count,year\n{lines}\n"))
+
+
+def test_a_year_is_given_once(saved):
+    with pytest.raises(DataError, match="no year column"):
+        read_births(saved("name,sex,count\nAda,f,5\n"))
+    with pytest.raises(UsageError, match="own years"):
+        read_births(saved("name,sex,count,year\nAda,f,5,2000\n"), year=2001)
+
+
+def test_a_damaged_archive(saved):
+    with pytest.raises(DataError, match=r"names\.zip cannot be read"):
+        read_births(saved("PK not really", "names.zip"))

@@ -1,0 +1,81 @@
+from importlib.resources import files
+
+import pandas as pd
+import pytest
+
+from graphrec.errors import DataError, StoreError
+from graphrec.names import NameCatalogue, NameFacts, profile
+from graphrec.parts import pack, unpack
+
+
+def test_facts_of_a_small_table(births):
+    facts = NameFacts.from_births(births)
+    zoe, edna, robin = (profile(name, facts) for name in ("zoe", "EDNA", "Robin"))
+    assert facts.shown(range(len(facts))) == ["Edna", "McKay", "Robin", "Zoë"]
+    assert (zoe.name, zoe.usual_spelling, zoe.sex) == ("zoe", "Zoë", "girl")
+    assert (zoe.births, zoe.births_now, zoe.rank_now, edna.rank_now) == (2010, 381, 1, 3)
+    assert (zoe.trend, edna.trend, robin.trend) == ("rising", "falling", "steady")
+    assert (zoe.peak[1], edna.peak[0], robin.peak) == (2019, 2010, (2010, 2019))
+    assert (robin.sex, robin.girls, robin.births_now) == ("unisex", 0.25, 300)
+    assert profile("Robin", facts, "f").births_now == 100
+    assert dict(zoe.curve)[2019] == pytest.approx(1e6 * 381 / 521, rel=0.06)
+    assert (zoe.sparkline[0], zoe.sparkline[-1], len(zoe.sparkline)) == ("▁", "█", 10)
+
+
+def test_facts_survive_storage(births):
+    facts = NameFacts.from_births(births)
+    again = NameFacts.from_parts(unpack(pack(facts.to_parts())))
+    assert profile("Zoe", again) == profile("Zoe", facts)
+    with pytest.raises(StoreError):
+        NameFacts.from_parts({})
+
+
+def test_one_year_of_one_sex_is_enough():
+    table = pd.DataFrame({"name": ["Ada", "Ida"], "sex": "f", "count": [9, 7], "year": 2020})
+    facts = NameFacts.from_births(table)
+    assert (profile("Ada", facts).trend, profile("Ida", facts).rank_now) == (None, 2)
+    assert NameCatalogue(facts=facts).relations()["SAME_ERA"].a.tolist() == [0]
+
+
+def test_a_table_without_births_is_refused(births):
+    with pytest.raises(DataError, match="no name"):
+        NameFacts.from_births(births.assign(count=0))
+
+
+def test_regions_tell_otherwise_equal_names_apart():
+    north = {"Ada": 900, "Bo": 100, "Cleo": 100, "Dot": 900}
+    rows = [(name, n, "north") for name, n in north.items()]
+    rows += [(name, 1000 - n, "south") for name, n in north.items()]
+    table = pd.DataFrame(rows, columns=["name", "count", "state"]).assign(sex="f", year=2020)
+    catalogue = NameCatalogue(["Bo", "Cleo", "Dot"], NameFacts.from_births(table))
+    assert catalogue.scores(["Ada"]).argmax() == 2
+
+
+def test_known_facts_of_us_names(facts):
+    assert (profile("Olivia", facts).rank_now, profile("Liam", facts).rank_now) == (1, 1)
+    first, last = profile("Jennifer", facts).peak
+    assert 1970 <= first < last < 1990
+    sexes = [profile(name, facts).sex for name in ("Ashley", "Riley", "JOSÉ", "Chinedu")]
+    assert sexes == ["girl", "unisex", "boy", "boy"]
+    assert profile("Sofia", facts).variants[0] == "Sophia"
+    assert "Unknown" not in facts
+
+
+def test_a_name_without_counts_still_has_sounds(facts):
+    unlisted = profile("Ssophiah", facts)
+    assert (unlisted.sex, unlisted.sparkline, unlisted.syllables) == (None, "", 3)
+    assert unlisted.variants[:2] == ("Sophia", "Sofia")
+
+
+@pytest.mark.parametrize(("typed", "meant"), [("Olviia", "Olivia"), ("mldred", "Mildred")])
+def test_did_you_mean(facts, typed, meant):
+    assert facts.did_you_mean(typed)[0] == meant
+
+
+def test_nonsense_gets_no_guess(facts):
+    assert facts.did_you_mean("Xqzwkv") == facts.did_you_mean("") == []
+
+
+def test_the_shipped_data_is_small():
+    data = files("graphrec.names") / "data"
+    assert sum(len(file.read_bytes()) for file in data.iterdir()) < 2_000_000
