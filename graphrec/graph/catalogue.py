@@ -1,7 +1,8 @@
 """Everything that can be recommended, with its live popularity. Every store keeps one at hand."""
 
+import threading
 from dataclasses import asdict
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
@@ -13,6 +14,10 @@ from graphrec.graph.schema import Schema
 from graphrec.graph.vocabulary import Vocabulary
 from graphrec.ids import Id
 from graphrec.parts import Parts, from_json, nest, to_json, within
+
+if TYPE_CHECKING:
+    from graphrec.names import NameCatalogue
+    from graphrec.names.relations import Edges
 
 
 class Catalogue:
@@ -37,6 +42,8 @@ class Catalogue:
         self.births = births or {}
         self.listed: Mask = np.zeros(len(items), np.bool_) if listed is None else listed
         self.set_popularity(np.zeros(len(items), np.int32))
+        self._names: NameCatalogue | None = None
+        self._naming = threading.Lock()
 
     def __len__(self) -> int:
         return len(self.popularity)
@@ -55,6 +62,24 @@ class Catalogue:
             weights = self.popularity[order] + 1
             self._by_popularity = LiveRows(Rows.sized([len(order)], order, weights))
         return self._by_popularity.rows.row(0)[0]
+
+    @property
+    def names(self) -> "NameCatalogue":
+        """What is known of the items as given names, under the same indices. Made on first use."""
+        with self._naming:
+            if self._names is None:
+                from graphrec.names import NameCatalogue, NameFacts
+
+                facts = NameFacts.from_parts(self.births) if self.births else None
+                self._names = NameCatalogue(self.items.tolist(), facts)
+            elif len(self._names) < len(self):
+                added = self.items.tolist()[len(self._names) :]
+                self._names = self._names.extended(added)
+            return self._names
+
+    def content_edges(self) -> "dict[str, Edges]":
+        """The edges that need no log, by relation. Opaque ids have none."""
+        return self.names.relations() if self.schema.given_names else {}
 
     def set_popularity(self, popularity: Indices) -> None:
         self.popularity = popularity
