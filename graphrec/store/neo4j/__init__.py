@@ -1,0 +1,7 @@
+"""Neo4j as the system of record."""
+
+from graphrec.store.neo4j.connection import read_query
+from graphrec.store.neo4j.saving import MAX_EDGES, check, remove, save
+from graphrec.store.neo4j.store import Neo4jStore
+
+__all__ = ["MAX_EDGES", "Neo4jStore", "check", "read_query", "remove", "save"]

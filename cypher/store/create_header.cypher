@@ -1,0 +1,1 @@
+MERGE (:Graphrec {id: 'graph'})

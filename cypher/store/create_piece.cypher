@@ -1,0 +1,1 @@
+CREATE (:GraphrecPiece {stamp: $stamp, number: $number, pieces: $pieces, data: $data})

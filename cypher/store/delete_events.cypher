@@ -1,0 +1,3 @@
+UNWIND $indices AS index
+MATCH (:User {index: index, graphrec: true})-[r:INTERACTED]->(:Name)
+DELETE r

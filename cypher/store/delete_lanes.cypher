@@ -1,0 +1,2 @@
+MATCH (lane:GraphrecLane)
+DELETE lane

@@ -1,0 +1,7 @@
+// Not DETACH: this fails rather than take someone else's relationship with it.
+MATCH (n:User|Name|GraphrecPiece|GraphrecRetracted)
+WHERE n.graphrec OR n:GraphrecPiece|GraphrecRetracted
+WITH n
+LIMIT 50000
+DELETE n
+RETURN count(*) AS deleted

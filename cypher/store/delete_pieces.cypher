@@ -1,0 +1,2 @@
+MATCH (piece:GraphrecPiece {stamp: $stamp})
+DELETE piece

@@ -1,0 +1,29 @@
+// A label or a relationship that someone else has put on one of graphrec's nodes.
+CALL () {
+  MATCH (n:User|Name {graphrec: true})
+  UNWIND labels(n) AS label
+  WITH label
+  WHERE NOT label IN ['User', 'Name']
+  RETURN 'the label ' + label AS addition
+  UNION ALL
+  MATCH (other:User|Name)
+  WHERE other.graphrec IS NULL
+  MATCH (other)-[r]-(:User|Name {graphrec: true})
+  RETURN 'a relationship ' + type(r) AS addition
+  UNION ALL
+  MATCH (:Graphrec|GraphrecPiece|GraphrecRetracted|GraphrecLane)-[r]-()
+  RETURN 'a relationship ' + type(r) AS addition
+  UNION ALL
+  MATCH (u:User {graphrec: true})
+  MATCH (u)-[r]-(other)
+  WHERE NOT (r:INTERACTED AND other:Name AND startNode(r) = u)
+  RETURN 'a relationship ' + type(r) AS addition
+  UNION ALL
+  MATCH (n:Name {graphrec: true})
+  MATCH (n)-[r]-(other)
+  WHERE NOT (r:CO_OCCURS|FOLLOWED_BY|STRONGEST|SOUNDS_LIKE|SAME_ERA AND other:Name)
+    AND NOT (r:INTERACTED AND other:User)
+  RETURN 'a relationship ' + type(r) AS addition
+}
+RETURN addition
+LIMIT 1

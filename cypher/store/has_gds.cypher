@@ -1,0 +1,3 @@
+SHOW PROCEDURES YIELD name
+WHERE name = 'gds.pageRank.stream'
+RETURN name

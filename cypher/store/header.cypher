@@ -1,0 +1,2 @@
+MATCH (g:Graphrec {id: 'graph'})
+RETURN properties(g) AS header

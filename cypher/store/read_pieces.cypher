@@ -1,0 +1,3 @@
+MATCH (piece:GraphrecPiece {stamp: $stamp})
+RETURN piece.data AS data, piece.pieces AS pieces
+ORDER BY piece.number

@@ -1,0 +1,2 @@
+MATCH (gone:GraphrecRetracted)
+RETURN collect(gone.id) AS ids

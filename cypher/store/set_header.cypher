@@ -1,0 +1,2 @@
+MATCH (g:Graphrec {id: 'graph'})
+SET g += $header

@@ -1,0 +1,194 @@
+"""The one place that talks to Neo4j's driver, and that turns its errors into advice."""
+
+import logging
+import os
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any, Protocol, Self, TypeVar
+
+import neo4j
+import pandas as pd
+from neo4j import exceptions
+from neo4j.time import Date, DateTime
+
+from graphrec.cypher import statement
+from graphrec.errors import StoreError, StoreUnavailableError, UsageError
+from graphrec.store.places import Auth
+
+T = TypeVar("T")
+
+_PATIENCE_SECONDS = 2
+_DISCONNECTED = (exceptions.ServiceUnavailable, exceptions.SessionExpired)
+
+# The driver would also print every failure that is raised here with a better message.
+logging.getLogger("neo4j").addHandler(logging.NullHandler())
+
+
+class Run(Protocol):
+    """Runs the statement of that name in `cypher/store`."""
+
+    def __call__(self, name: str, /, **parameters: Any) -> list[neo4j.Record]: ...
+
+
+class Database:
+    """A pool of connections, which threads may share and which outlives the server's restarts."""
+
+    def __init__(self, uri: str, auth: Auth = None) -> None:
+        if "@" in uri:
+            raise UsageError(
+                "A Neo4j URI cannot hold a user name or password. Set NEO4J_USERNAME and "
+                "NEO4J_PASSWORD, or pass auth=(name, password)."
+            )
+        self.uri = uri
+        self._auth = _credentials(uri, auth)
+        self._name = os.environ.get("NEO4J_DATABASE") or None
+        self._driver = self._connect()
+        # On a cluster, bookmarks make a read wait for this client's own writes.
+        self._bookmarks = neo4j.GraphDatabase.bookmark_manager()
+
+    def read(self, name: str, /, **parameters: Any) -> list[neo4j.Record]:
+        """A store statement's records, in one round trip."""
+        return self.query(statement(f"store/{name}"), parameters)[1]
+
+    def query(
+        self, text: str, parameters: Mapping[str, Any] | None = None
+    ) -> tuple[list[str], list[neo4j.Record]]:
+        """The columns and records of any query. The server refuses one that would write."""
+        with self._explained():
+            try:
+                return self._query(text, parameters)
+            except _DISCONNECTED:  # A pooled connection may date from before a restart.
+                return self._query(text, parameters)
+
+    def write(self, work: Callable[[Run], T]) -> T:
+        """Do some work in one transaction. After a passing failure, all of it is done again."""
+
+        def attempt(transaction: neo4j.ManagedTransaction) -> T:
+            def run(name: str, /, **parameters: Any) -> list[neo4j.Record]:
+                return list(transaction.run(statement(f"store/{name}"), parameters))
+
+            return work(run)
+
+        with self._explained(), self._session(neo4j.WRITE_ACCESS) as session:
+            return session.execute_write(attempt)
+
+    def define(self, name: str) -> None:
+        """Run a file of schema commands in one transaction."""
+
+        def attempt(transaction: neo4j.ManagedTransaction) -> None:
+            for command in statement(f"store/{name}").split(";"):
+                transaction.run(command).consume()
+
+        with self._explained(), self._session(neo4j.WRITE_ACCESS) as session:
+            session.execute_write(attempt)
+
+    def close(self) -> None:
+        self._driver.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _connect(self) -> neo4j.Driver:
+        try:
+            return neo4j.GraphDatabase.driver(
+                self.uri,
+                auth=self._auth,
+                connection_timeout=_PATIENCE_SECONDS,
+                connection_acquisition_timeout=5 * _PATIENCE_SECONDS,
+                max_transaction_retry_time=_PATIENCE_SECONDS,
+                initial_retry_delay=0.1,
+                notifications_min_severity="OFF",
+                telemetry_disabled=True,
+            )
+        except (exceptions.ConfigurationError, ValueError) as error:
+            raise UsageError(
+                f"{self.uri} is not a Neo4j URI such as neo4j://localhost:7687. {error}"
+            ) from error
+
+    def _session(self, mode: str) -> neo4j.Session:
+        return self._driver.session(
+            database=self._name,
+            default_access_mode=mode,
+            bookmark_manager=self._bookmarks,
+            fetch_size=-1,
+        )
+
+    def _query(
+        self, text: str, parameters: Mapping[str, Any] | None
+    ) -> tuple[list[str], list[neo4j.Record]]:
+        with self._session(neo4j.READ_ACCESS) as session:
+            result = session.run(text, dict(parameters or {}))
+            records = list(result)
+            # Asking which database is the default would cost every session a round trip.
+            self._name = self._name or result.consume().database
+            return list(result.keys()), records
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except exceptions.AuthError as error:
+            problem = "refused the user name or password" if self._auth else "needs a password"
+            raise StoreError(
+                f"Neo4j at {self.uri} {problem}. Set NEO4J_USERNAME and NEO4J_PASSWORD, or pass "
+                "auth=(name, password). A server from `graphrec db start` needs neither."
+            ) from error
+        except exceptions.IncompleteCommit as error:
+            raise StoreUnavailableError(
+                f"Neo4j at {self.uri} went away before it confirmed the change. Send it again "
+                "when the server is back: an event with an id counts once."
+            ) from error
+        except (*_DISCONNECTED, exceptions.ConnectionAcquisitionTimeoutError) as error:
+            raise StoreUnavailableError(
+                f"Cannot reach Neo4j at {self.uri}. Check the address, or start a server with "
+                "`graphrec db start` or `docker compose up`."
+            ) from error
+        except exceptions.Neo4jError as error:
+            raise self._refusal(error) from error
+        except (exceptions.DriverError, ValueError) as error:
+            if isinstance(error, UsageError):
+                raise
+            raise StoreError(f"Cannot use Neo4j at {self.uri}: {error}") from error
+
+    def _refusal(self, error: exceptions.Neo4jError) -> StoreError:
+        code, said = error.code or "", f"Neo4j at {self.uri} says: {error.message}"
+        if code.endswith("DatabaseNotFound"):
+            return StoreError(f"{said} Check NEO4J_DATABASE.")
+        if code.endswith("AccessMode"):
+            return StoreError("This query would write to the database. Give one that only reads.")
+        if "OutOfMemory" in code:
+            return StoreError(f"{said} Give it a larger heap: `graphrec db start --heap 8g`.")
+        # A reader can meet a relationship that a writer is just deleting.
+        if isinstance(error, exceptions.TransientError) or code.endswith("EntityNotFound"):
+            return StoreUnavailableError(f"{said} Try again.")
+        return StoreError(said)
+
+
+def read_query(
+    uri: str, query: str, auth: Auth = None, parameters: Mapping[str, Any] | None = None
+) -> pd.DataFrame:
+    """The result of a read-only query on any graph, with Neo4j's dates as pandas times."""
+    with Database(uri, auth) as database:
+        columns, records = database.query(query, parameters)
+    cells = {name: [record[at] for record in records] for at, name in enumerate(columns)}
+    return pd.DataFrame({name: _column(values) for name, values in cells.items()})
+
+
+def _column(values: list[Any]) -> Any:
+    kinds = set(map(type, values)) - {type(None)}
+    if kinds and kinds <= {Date, DateTime}:
+        return pd.to_datetime([value and value.to_native() for value in values], utc=True)
+    # Beside a null, pandas would turn integers into floats, and round long ids.
+    return pd.array(values, "Int64") if kinds == {int} and None in values else values
+
+
+def _credentials(uri: str, auth: Auth) -> Auth:
+    if auth is not None:
+        return auth
+    from graphrec.db import local_password
+
+    password = os.environ.get("NEO4J_PASSWORD") or local_password(uri)
+    return (os.environ.get("NEO4J_USERNAME") or "neo4j", password) if password else None

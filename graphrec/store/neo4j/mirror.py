@@ -1,0 +1,129 @@
+"""What a client keeps of the database, and how one statement brings all of it up to date.
+
+Each change raises the graph's version and stamps the names that it touches with that version.
+"""
+
+import time
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from graphrec.errors import StoreUnavailableError
+from graphrec.graph.catalogue import Catalogue
+from graphrec.graph.events import Histories
+from graphrec.graph.live_rows import RowCache
+from graphrec.graph.relations import Relation
+from graphrec.graph.vocabulary import UNKNOWN, Vocabulary
+from graphrec.ids import Id, id_key
+from graphrec.parts import to_json, within
+from graphrec.store.base import Bundle, People
+from graphrec.store.neo4j.connection import Run
+from graphrec.store.neo4j.layout import (
+    USER_PROPERTIES,
+    Header,
+    as_events,
+    property_names,
+    read_parts,
+    ready_header_in,
+)
+
+_ATTEMPTS = 10
+_STRANGER = (UNKNOWN, (), ())
+
+
+class Mirror:
+    """Attributes:
+    header: the graph's header as last read.
+    seen: the latest version of which every change has been taken in.
+    user_ids: a vocabulary that gives a new user's id the type of the others.
+    user_attributes: the property that holds each attribute of users.
+    """
+
+    catalogue: Catalogue
+    bundle: Bundle
+    user_ids: Vocabulary
+
+    def __init__(self, uri: str) -> None:
+        self.uri = uri
+        self.header: Header = {}
+        self.seen = 0
+        self.user_attributes: dict[str, str] = {}
+        self.caches: defaultdict[Relation, RowCache] = defaultdict(RowCache)
+        self._load = self._bundle_stamp = ""
+
+    def people(self, run: Run, users: Sequence[Id]) -> People:
+        """Catch up, and read some users.
+
+        Neo4j reads what is committed at each moment rather than a snapshot, so an answer can hold
+        part of a change. One that does not add up is asked for again.
+        """
+        keys = [id_key(user) for user in users]
+        for attempt in range(_ATTEMPTS):
+            wanted = {"keys": keys, "attributes": list(self.user_attributes.values())}
+            records = run("people", seen=self.seen, **wanted)
+            header = ready_header_in(records, self.uri)
+            if header["load"] != self._load:
+                self._open(run, header)
+            elif self._catch_up(run, header, records[0]["changed"]):
+                found = {key: person for key, *person in records[0]["people"]}
+                if people := self._people([found.get(key, _STRANGER) for key in keys]):
+                    return people
+            time.sleep(0.005 * attempt**2)
+        raise StoreUnavailableError(
+            f"The graph at {self.uri} does not add up. Try again; if this lasts, its nodes were "
+            "changed by hand, and it must be loaded again with --replace (replace=True)."
+        )
+
+    def _open(self, run: Run, header: Header) -> None:
+        """Start from the graph as it was loaded."""
+        if parts := read_parts(run, header["catalogue"]):
+            self.catalogue = Catalogue.from_parts(within("catalogue", parts))
+            self.catalogue.set_popularity(parts["popularity"])
+            users = to_json(parts["users"])
+            self.user_ids = Vocabulary(users["sample"])
+            properties = property_names(users["attributes"], USER_PROPERTIES)
+            self.user_attributes = dict(zip(users["attributes"], properties, strict=True))
+            self.caches.clear()
+            self.seen, self._load = 0, header["load"]
+
+    def _catch_up(self, run: Run, header: Header, changed: list[list[Any]]) -> bool:
+        catalogue = self.catalogue
+        if changed:
+            for index, _, _, name in sorted(changed):
+                if index == len(catalogue):
+                    catalogue.add(name)
+            users = {index: users for index, _, users, _ in changed if index < len(catalogue)}
+            items = np.fromiter(users, np.int32)
+            delta = np.fromiter(users.values(), np.int32) - catalogue.popularity[items]
+            catalogue.change_popularity(items[delta != 0], delta[delta != 0])
+            for cache in self.caches.values():
+                cache.drop(items)
+        if len(catalogue) < header["names"]:
+            return False
+        # The latest change may be only partly visible. The one before it has let go of the lock.
+        version, stamped = header["version"]
+        whole = version == self.seen or stamped == sum(row[1] == version for row in changed)
+        self.seen = version if whole else version - 1
+        self.header = header
+        catalogue.schema.activities[1:] = header["activities"]
+        if header["bundle"] != self._bundle_stamp:
+            if not (parts := read_parts(run, header["bundle"])):
+                return False
+            self.bundle, self._bundle_stamp = Bundle(parts), header["bundle"]
+        return True
+
+    def _people(self, found: list[Any]) -> People | None:
+        for index, _, events in found:
+            if index is None or any(
+                None in event[:3] or event[2] >= len(self.catalogue) for event in events
+            ):
+                return None
+        attributes = {
+            name: np.array([values[at] if values else None for _, values, _ in found], object)
+            for at, name in enumerate(self.user_attributes)
+        }
+        timelines = [as_events(events, self.catalogue.schema) for _, _, events in found]
+        index = np.array([person[0] for person in found], np.int32)
+        return People(index, Histories.of(timelines), attributes)

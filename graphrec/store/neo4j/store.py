@@ -1,0 +1,105 @@
+"""The store whose graph is in Neo4j."""
+
+from collections.abc import Collection, Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from graphrec.errors import StoreError
+from graphrec.graph.changes import Change
+from graphrec.graph.graph import Graph
+from graphrec.graph.relations import Relation
+from graphrec.graph.rows import WHOLE, Indices, Rows
+from graphrec.graph.similarity import Measure, Neighbours
+from graphrec.ids import Id
+from graphrec.parts import Parts
+from graphrec.store.base import People
+from graphrec.store.neo4j.connection import Database, Run
+from graphrec.store.neo4j.layout import Header, ready_header_in, switch_bundle
+from graphrec.store.neo4j.mirror import Mirror
+from graphrec.store.neo4j.recording import apply_change
+from graphrec.store.neo4j.snapshot import read_graph
+from graphrec.store.neo4j.standing import Standing
+from graphrec.store.neo4j.traversals import read_neighbours, read_rows
+from graphrec.store.places import Auth
+
+
+class Neo4jStore:
+    """See `Store` for what each method promises. A read is at most one round trip."""
+
+    def __init__(self, uri: str, auth: Auth = None) -> None:
+        self.database = Database(uri, auth)
+        self.mirror = Mirror(uri)
+        self._snapshot: tuple[object, Graph] | None = None
+        try:
+            self.people([])
+        except BaseException:
+            self.close()
+            raise
+
+    def people(self, users: Sequence[Id]) -> People:
+        people = self.mirror.people(self.database.read, users)
+        self.catalogue, self.bundle = self.mirror.catalogue, self.mirror.bundle
+        return people
+
+    def rows(
+        self, relations: Collection[Relation], items: Indices, depth: int
+    ) -> dict[Relation, Rows]:
+        # A traversal visits a whole row whatever the depth, so rows are kept whole.
+        stored = {relation: relation.within(self.catalogue.schema) for relation in relations}
+        caches = {relation: self.mirror.caches[relation] for relation in stored.values()}
+        missing = {relation: cache.missing(items, WHOLE) for relation, cache in caches.items()}
+        fetch = partial(read_rows, self.database.read, self.mirror)
+        fetched = fetch(missing) if any(map(len, missing.values())) else {}
+
+        def block(relation: Relation, some: Indices, _depth: int) -> Rows:
+            # A full cache empties itself, and then asks for more than was missing.
+            expected = np.array_equal(some, missing[relation])
+            return (fetched if expected else fetch({relation: some}))[relation]
+
+        held = {
+            relation: cache.read(items, WHOLE, partial(block, relation))
+            for relation, cache in caches.items()
+        }
+        return {relation: held[stored[relation]] for relation in relations}
+
+    def neighbours(
+        self, measures: Collection[Measure], liked: Rows, asker: Indices
+    ) -> dict[Measure, Neighbours]:
+        if not measures:
+            return {}
+        return read_neighbours(self.database.read, self.mirror, measures, liked, asker)
+
+    def apply(self, change: Change) -> int:
+        return self.database.write(lambda run: apply_change(run, self.mirror, change))
+
+    def snapshot(self) -> Graph:
+        header = self.mirror.header
+        version = header["load"], header["version"], self.mirror.seen
+        if self._snapshot is None or self._snapshot[0] != version:
+            self._snapshot = version, read_graph(self.database.read, self.mirror)
+        return self._snapshot[1]
+
+    def publish(self, parts: Parts, fitted_on: Graph) -> None:
+        def lock(run: Run) -> Header:
+            header = ready_header_in(run("lock"), self.database.uri)
+            if header["origin"] != fitted_on.receipts.origin:
+                raise StoreError(
+                    f"{self.database.uri} was fitted anew meanwhile; it stays as it is."
+                )
+            return header
+
+        def update(block: dict[str, Any], run: Run) -> None:
+            lock(run)
+            run("set_standing", **block)
+            run("replace_strongest", **block)
+
+        standing = Standing.of(self.database, fitted_on)
+        for block in standing.blocks():  # Short transactions, so that writers carry on.
+            self.database.write(partial(update, block))
+        self.database.write(lambda run: switch_bundle(run, lock(run), standing.put_in(parts)))
+        self.people([])
+
+    def close(self) -> None:
+        self.database.close()

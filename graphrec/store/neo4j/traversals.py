@@ -1,0 +1,95 @@
+"""The two reads of a request: names' rows by traversal, and users by shared names.
+
+Another client may have added names since this one caught up. They are left out of every answer,
+because the kernels do not check bounds.
+"""
+
+from collections.abc import Collection, Mapping, Sequence
+from itertools import chain
+
+import numpy as np
+
+from graphrec.graph.events import MAX_NAMES
+from graphrec.graph.relations import FOLLOWED_BY, PRECEDED_BY, Relation
+from graphrec.graph.rows import Indices, Rows
+from graphrec.graph.similarity import NEIGHBOURS, UNIT, Measure, Neighbours
+from graphrec.graph.spread import strongest_first
+from graphrec.log import OPINIONS
+from graphrec.store.neo4j.connection import Run
+from graphrec.store.neo4j.layout import WEIGHTS, replaced_meanwhile
+from graphrec.store.neo4j.mirror import Mirror
+
+
+def read_rows(run: Run, mirror: Mirror, wanted: Mapping[Relation, Indices]) -> dict[Relation, Rows]:
+    """For each relation its items' whole rows, one after another and strongest first."""
+    items = {
+        relation: wanted[relation].tolist() if relation in wanted else []
+        for relation in (*WEIGHTS, FOLLOWED_BY, PRECEDED_BY)
+    }
+    records = run(
+        "rows",
+        load=mirror.header["load"],
+        pairs=[[item, weight] for relation, weight in WEIGHTS.items() for item in items[relation]],
+        followed=items[FOLLOWED_BY],
+        preceded=items[PRECEDED_BY],
+    )
+    if not records or len(lists := records[0]["rows"]) != sum(map(len, items.values())):
+        raise replaced_meanwhile(mirror.uri)
+    width, found = len(mirror.catalogue), {}
+    for relation, some in items.items():
+        if some:
+            own, lists = lists[: len(some)], lists[len(some) :]
+            weight, column = np.divmod(np.fromiter(chain.from_iterable(own), np.int64), 2**31)
+            rows = Rows.sized([len(row) for row in own], column, weight.astype(np.int32))
+            found[relation] = strongest_first(_within(rows, width), width, dtype=np.int32)
+    return found
+
+
+def read_neighbours(
+    run: Run, mirror: Mirror, measures: Collection[Measure], liked: Rows, asker: Indices
+) -> dict[Measure, Neighbours]:
+    """What `nearest_users` would find, by each of some measures."""
+    records = run(
+        "neighbours",
+        load=mirror.header["load"],
+        requests=[
+            {"liked": liked.row(at)[0].tolist(), "asker": user}
+            for at, user in enumerate(asker.tolist())
+        ],
+        measures=list(measures),
+        names=mirror.catalogue.in_use,
+        opinions=OPINIONS,
+        most_names=MAX_NAMES,
+        neighbours=NEIGHBOURS,
+        unit=UNIT,
+    )
+    if len(records) != len(asker):
+        raise replaced_meanwhile(mirror.uri)
+    found = [dict(record["found"]) for record in records]
+    return {
+        measure: _neighbours([each.get(measure, []) for each in found], len(mirror.catalogue))
+        for measure in measures
+    }
+
+
+def _neighbours(nearest: Sequence[list[list[int]]], width: int) -> Neighbours:
+    """From each request's `[user, similarity, *items]` lists."""
+    everyone = list(chain.from_iterable(nearest))
+    users = np.array([person[0] for person in everyone], np.int32)
+    similarity = np.array([person[1] for person in everyone], np.int32)
+    items = np.fromiter(chain.from_iterable(person[2:] for person in everyone), np.int32)
+    lengths = [len(person) - 2 for person in everyone]
+    theirs = _within(Rows.sized(lengths, items, np.ones(len(items), np.int32)), width)
+    start, stop = np.zeros((2, users.max(initial=-1) + 1), np.int64)
+    start[users], stop[users] = theirs.start, theirs.stop
+    similar = Rows.sized([len(some) for some in nearest], users, similarity)
+    return Neighbours(similar, Rows(start, stop, theirs.column, theirs.weight))
+
+
+def _within(rows: Rows, width: int) -> Rows:
+    """Packed rows without their empty cells, and without the columns past `width`."""
+    keep = (rows.column < width) & (rows.weight > 0)
+    if keep.all():
+        return rows
+    lengths = np.bincount(rows.owners()[keep], minlength=rows.height)
+    return Rows.sized(lengths, rows.column[keep], rows.weight[keep])
