@@ -1,5 +1,6 @@
 """The three ways in which a graph changes, and what each does to one user's events."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple, TypeAlias
 
@@ -7,7 +8,7 @@ import numpy as np
 
 from graphrec.graph.events import EVENT, Events
 from graphrec.graph.schema import Schema
-from graphrec.ids import Id
+from graphrec.ids import Id, name_key
 
 
 class NewEvent(NamedTuple):
@@ -50,21 +51,30 @@ Change: TypeAlias = Record | Retract | Forget
 
 def with_event(timeline: Events, new: NewEvent, item: int, order: int, schema: Schema) -> Events:
     """A user's events with one more, in its place by time."""
-    times = timeline["time"]
-    time = times.max(initial=schema.latest) if new.time is None else new.time
-    at = times.searchsorted(time, side="right")
-    code = schema.activity_code(new.activity)
-    rating = np.nan if new.rating is None else new.rating
-    longer = np.empty(len(timeline) + 1, EVENT)
-    longer[:at], longer[at + 1 :] = timeline[:at], timeline[at:]
-    longer[at] = (time, rating, order, item, code, schema.scope_of(code))
-    return longer
+    return with_events(timeline, [(new, item, order)], schema)
+
+
+def with_events(
+    timeline: Events, news: Iterable[tuple[NewEvent, int, int]], schema: Schema
+) -> Events:
+    """A user's events with some more, each given with its item's index and its order."""
+    latest = float(timeline["time"].max(initial=schema.latest))
+    in_order, added = True, []
+    for new, item, order in news:
+        time = latest if new.time is None else new.time
+        in_order, latest = in_order and time >= latest, max(latest, time)
+        code = schema.activity_code(new.activity)
+        rating = np.nan if new.rating is None else new.rating
+        added.append((time, rating, order, item, code, schema.scope_of(code)))
+    longer = np.empty(len(timeline) + len(added), EVENT)
+    longer[: len(timeline)], longer[len(timeline) :] = timeline, added
+    return longer if in_order else longer.take(np.argsort(longer["time"], kind="stable"))
 
 
 def latest_on(timeline: Events, item: int, activity: str | None, schema: Schema) -> int | None:
     """The `order` of a user's latest event on an item, of one activity if that is given."""
     for event in timeline[timeline["item"] == item][::-1]:
         named = schema.activities[event["activity"]] or ""
-        if activity is None or activity.casefold() == named.casefold():
+        if activity is None or name_key(activity) == name_key(named):
             return int(event["order"])
     return None

@@ -1,5 +1,6 @@
 """A whole graph in memory: users, items and events, with the counts that follow from them."""
 
+from collections import defaultdict
 from dataclasses import asdict
 from typing import Self
 
@@ -8,7 +9,7 @@ import numpy as np
 from graphrec.graph import attributes as attribute_columns
 from graphrec.graph.attributes import Attributes
 from graphrec.graph.catalogue import Catalogue
-from graphrec.graph.changes import Change, Forget, NewEvent, Record, Retract, latest_on, with_event
+from graphrec.graph.changes import Change, Forget, NewEvent, Record, Retract, latest_on, with_events
 from graphrec.graph.counts import Counts
 from graphrec.graph.events import Events, Histories
 from graphrec.graph.receipts import Receipts
@@ -16,6 +17,8 @@ from graphrec.graph.rows import Indices, Rows
 from graphrec.graph.timelines import Timelines
 from graphrec.graph.vocabulary import UNKNOWN, Vocabulary
 from graphrec.parts import Parts, from_json, nest, to_json, within
+
+_FEW = 64  # Up to this many new items, placing each by popularity beats sorting them all again.
 
 
 class Graph:
@@ -62,7 +65,7 @@ class Graph:
         """Make a change, and say how many events it added or removed."""
         match change:
             case Record(events):
-                return sum(self._record(event) for event in events)
+                return self._record(self.unseen(events))
             case Retract():
                 return self._retract(change)
             case Forget(user):
@@ -74,14 +77,34 @@ class Graph:
                     values[index : index + 1] = None
                 return self._remove(index, self.timelines[index]["order"].tolist())
 
-    def _record(self, event: NewEvent) -> bool:
-        if event.id in self.receipts.places:
-            return False
-        user, item = self.users.add(event.user), self.catalogue.add(event.item)
-        order = self.receipts.issue(event.id, user)
-        timeline = with_event(self.timelines[user], event, item, order, self.catalogue.schema)
-        self._revise(user, timeline)
-        return True
+    def unseen(self, events: list[NewEvent]) -> list[NewEvent]:
+        """The events that would count: the first with each id that was never sent before."""
+        first: dict[str, NewEvent] = {}
+        for event in events:
+            if event.id not in self.receipts.places:
+                first.setdefault(event.id, event)
+        return list(first.values())
+
+    def _record(self, events: list[NewEvent]) -> int:
+        """Each user is revised once, however many of the events are theirs."""
+        by_user: defaultdict[int, list[tuple[NewEvent, int, int]]] = defaultdict(list)
+        for event, item in zip(events, self._catalogued(events), strict=True):
+            user = self.users.add(event.user)
+            by_user[user].append((event, item, self.receipts.issue(event.id, user)))
+        for user, news in by_user.items():
+            self._revise(user, with_events(self.timelines[user], news, self.catalogue.schema))
+        return len(events)
+
+    def _catalogued(self, events: list[NewEvent]) -> list[int]:
+        """The indices of the events' items, once the new ones are in the catalogue."""
+        catalogue = self.catalogue
+        if len(events) <= _FEW:
+            return [catalogue.add(event.item) for event in events]
+        items = [catalogue.items.add(event.item) for event in events]
+        if new := len(catalogue.items) - len(catalogue):
+            catalogue.listed = np.pad(catalogue.listed, (0, new))
+            catalogue.set_popularity(np.pad(catalogue.popularity, (0, new)))
+        return items
 
     def _retract(self, which: Retract) -> int:
         if which.user is None or which.item is None:

@@ -13,6 +13,7 @@ from graphrec.graph.rows import WHOLE, Indices, Offsets, Rows
 Counter: TypeAlias = Callable[[Indices, int], Rows]
 
 _CACHED_CELLS = 2**27  # One gibibyte a relation.
+_MOST_CHANGES = 50_000  # Each change searches its row; past this many, counting again is quicker.
 
 
 def padded(array: NDArray[Any], size: int) -> NDArray[Any]:
@@ -118,7 +119,7 @@ class RowCache:
     def adjust(self, row: Indices, column: Indices, delta: Indices) -> None:
         """Apply changes of weight to the rows held whole, and drop the cut ones they touch."""
         self._cover(row)
-        whole = self._depth[row] == WHOLE
+        whole = (self._depth[row] == WHOLE) & (len(row) <= _MOST_CHANGES)
         self._changing[row] = True
         self._depth[row[~whole]] = 0
         self._live.add(row[whole], column[whole], delta[whole])

@@ -87,7 +87,7 @@ def as_numbers(times: "pd.Series[Any]") -> NDArray[np.float64]:
 
 def _numbered(ids: "pd.Series[Any]") -> tuple[Indices, "pd.Index[Any]"]:
     categories = ids.cat.categories
-    numbers, met = _renumber(ids.array.codes.astype(np.int32), len(categories))  # type: ignore[attr-defined]
+    numbers, met = _renumber(ids.array.codes.astype(np.int32), len(categories))
     return numbers, categories[met]
 
 

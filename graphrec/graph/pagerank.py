@@ -45,7 +45,7 @@ class Surfer:
     def rank(self, restart: NDArray[Any], tolerance: float = 1e-13) -> NDArray[np.float64]:
         """Where the surfer spends their time, if they restart in proportion to `restart`."""
         restart = restart / max(restart.sum(), 1)
-        rank = restart
+        rank: NDArray[np.float64] = restart
         for _ in range(_MOST_STEPS):
             restarting = 1 - DAMPING + DAMPING * rank[self._dangling].sum()
             previous, rank = rank, DAMPING * self._step(rank * self._share) + restarting * restart
@@ -57,4 +57,4 @@ class Surfer:
 def rounded(rank: NDArray[np.float64]) -> NDArray[np.float32]:
     """Ranks to 20 significant bits, so that those of Graph Data Science order alike."""
     fraction, exponent = np.frexp(rank)
-    return np.ldexp(np.round(fraction * 2**20), exponent - 20).astype(np.float32)
+    return np.asarray(np.ldexp(np.round(fraction * 2**20), exponent - 20), np.float32)

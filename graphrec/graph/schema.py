@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from graphrec.graph.events import ANY, BROWSED, TYPED
+from graphrec.ids import name_key
 from graphrec.log import OPINIONS
 
 # Every graph numbers these activities alike; `None` is an event that names no activity.
@@ -33,9 +34,9 @@ class Schema:
         if activity in self.activities:
             return self.activities.index(activity)
         for code, known in enumerate(self.activities):
-            if known and activity and known.casefold() == activity.casefold():
+            if _same(known, activity):
                 return code
-        self.activities.append(activity)
+        self.activities.append(activity and activity.strip())
         return len(self.activities) - 1
 
     def scope_of(self, code: int) -> int:
@@ -43,10 +44,15 @@ class Schema:
         activity = self.activities[code]
         if activity in OPINIONS:
             return 0
-        browsed = activity is None or activity != self.favourite
-        typed = activity is None or self.target in (None, activity)
+        browsed = activity is None or not _same(activity, self.favourite)
+        typed = activity is None or self.target is None or _same(activity, self.target)
         return ANY | BROWSED * browsed | TYPED * typed
 
     def narrows(self, scope: int) -> bool:
         """Whether a scope can leave out any event that `ANY` counts."""
         return {BROWSED: self.favourite, TYPED: self.target}.get(scope) is not None
+
+
+def _same(activity: str | None, other: str | None) -> bool:
+    """By the rule that merges the spellings in a log, so that "Ban " is a ban here too."""
+    return activity is not None and other is not None and name_key(activity) == name_key(other)

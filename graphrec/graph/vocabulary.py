@@ -12,6 +12,7 @@ from graphrec.graph.rows import Indices
 from graphrec.ids import Id, id_key, name_key
 
 UNKNOWN = -1
+_INTEGER = re.compile(r"0|-?[1-9][0-9]{0,18}")
 
 
 class Vocabulary:
@@ -19,11 +20,15 @@ class Vocabulary:
 
     def __init__(self, ids: "pd.Index[Any] | list[Id | None]", *, names: bool = False) -> None:
         self.key = name_key if names else id_key
-        self._ids = _as_index(ids) if isinstance(ids, list) else ids
         self._added: list[Id | None] = []
         self._erased: set[int] = set()
-        if self._ids.dtype == object:
-            self._erased.update(np.flatnonzero(self._ids.isna()).tolist())
+        if isinstance(ids, list) or ids.dtype == object:
+            listed = list(ids)
+            self._erased = {at for at, id_ in enumerate(listed) if id_ is None}
+            # A stand-in for erased ids, which are never taken, keeps the type of the others.
+            stand_in = next((id_ for id_ in listed if id_ is not None), None)
+            ids = pd.Index([stand_in if id_ is None else id_ for id_ in listed])
+        self._ids: pd.Index[Any] = ids
 
     def __len__(self) -> int:
         return len(self._ids) + len(self._added)
@@ -44,17 +49,26 @@ class Vocabulary:
         index = self._index_of.setdefault(self.key(id_), len(self))
         if index == len(self):
             self._added.append(self.conformed(id_))
+            if self._has_integers is None:
+                self._has_integers = isinstance(id_, int)
         return index
 
     def conformed(self, id_: Id) -> Id:
         """An id with the type of the others, where its text allows: "24" among integers is 24."""
         if self.key is name_key:
             return str(id_).strip()
-        if not len(self._ids) or self._ids.dtype == object:
+        if self._has_integers is None:
             return id_
-        if self._ids.dtype.kind not in "iu":
-            return str(id_)
-        return int(id_) if re.fullmatch(r"0|-?[1-9][0-9]{0,17}", str(id_)) else id_
+        text = str(id_)
+        if self._has_integers and _INTEGER.fullmatch(text) and -(2**63) <= int(text) < 2**63:
+            return int(text)
+        return text
+
+    @cached_property
+    def _has_integers(self) -> bool | None:
+        """`None` until there is an id to go by."""
+        ids = [id_ for id_ in self.tolist() if id_ is not None]
+        return any(isinstance(id_, int) for id_ in ids) if ids else None
 
     def erase(self, id_: Id) -> None:
         self._erased.add(self._index_of.pop(self.key(id_)))
@@ -62,22 +76,20 @@ class Vocabulary:
     def take(self, indices: Any) -> Any:
         """The ids at some indices, as a pandas array of the caller's own type."""
         self.settle()
-        ids = self._ids.array.take(indices)
-        return pd.Index(ids).infer_objects().array if self._ids.dtype == object else ids
+        return self._ids.array.take(indices)
 
     def settle(self) -> None:
         """Merge the added ids into the array, after which threads may share `take`."""
         if self._added:
-            added = _as_index(self._added)
-            self._ids, self._added = self._ids.append(added) if len(self._ids) else added, []
+            added = pd.Index(self._added)
+            if added.dtype == self._ids.dtype:
+                self._ids = self._ids.append(added)
+            else:  # Through Python's own integers, which no common type rounds.
+                self._ids = pd.Index(self._ids.tolist() + self._added)
+            self._added = []
 
     def tolist(self) -> list[Id | None]:
         ids: list[Id | None] = self._ids.tolist() + self._added
         for index in self._erased:
             ids[index] = None
         return ids
-
-
-def _as_index(ids: list[Id | None]) -> "pd.Index[Any]":
-    # Left to itself, pandas would turn integers beside a None into floats, and round them.
-    return pd.Index(ids, dtype=object) if None in ids else pd.Index(ids)

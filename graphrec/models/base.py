@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, ClassVar
 
+from graphrec.errors import UsageError
 from graphrec.graph.graph import Graph
 from graphrec.graph.relations import Relation
 from graphrec.graph.rows import WHOLE, Mask, Rows
@@ -74,6 +75,16 @@ class Model(ABC):
 
     def __str__(self) -> str:
         return self.label or repr(self)
+
+    def _check_choice(self, setting: str, choices: tuple[str, ...]) -> None:
+        if (value := getattr(self, setting)) not in choices:
+            raise UsageError(f"{setting} must be {' or '.join(choices)}, not {value!r}.")
+
+    def _check_count(self, setting: str, least: int) -> None:
+        if not isinstance(value := getattr(self, setting), int) or not least <= value <= WHOLE:
+            raise UsageError(
+                f"{setting} must be a whole number from {least} to {WHOLE:,}, not {value!r}."
+            )
 
     @cached_property
     def reads(self) -> Reads:

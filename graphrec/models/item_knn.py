@@ -19,6 +19,9 @@ class ItemKnn(Model):
 
     neighbours: int = 200
 
+    def __post_init__(self) -> None:
+        self._check_count("neighbours", 1)
+
     @property
     def _name(self) -> str:
         return f"item-knn-{self.neighbours}"

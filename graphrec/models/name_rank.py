@@ -33,7 +33,7 @@ class NameRank(Model):
         width = len(reading.catalogue)
         surfer = Surfer(graph.items_of, max(width, len(graph.catalogue)))
         baseline = reading.bundle.parts[PAGERANK]
-        gains = []
+        gains = [Rows.sized(np.empty(0, np.int64), [], np.empty(0, np.float32))]
         for request in range(liked.height):
             restart = np.bincount(liked.row(request)[0], minlength=surfer.width)
             gain = surfer.rank(restart, _TOLERANCE)[:width]

@@ -32,6 +32,11 @@ class NameToName(Model):
     walk: bool = False
     seed: int = 0
 
+    def __post_init__(self) -> None:
+        self._check_choice("seeds", ("frequency", "recency"))
+        self._check_count("without_top", 0)
+        self._check_count("seed", 0)
+
     @property
     def relation(self) -> Relation:
         return CO_TYPED if self.typed_only else CO_BROWSED

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import get_args
 
 from graphrec.graph.rows import Rows
 from graphrec.graph.similarity import UNIT, Measure
@@ -13,6 +14,9 @@ class UserBased(Model):
     """An item scores the sum of the similarities of the 100 nearest users who have it."""
 
     measure: Measure = "tanimoto"
+
+    def __post_init__(self) -> None:
+        self._check_choice("measure", get_args(Measure))
 
     @cached_property
     def reads(self) -> Reads:

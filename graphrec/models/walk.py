@@ -81,7 +81,7 @@ def _draw(
         for _ in range(_DRAWS_A_ROUND if edges else 0):
             if end - first == DEPTH:
                 break
-            at = edge[min(np.searchsorted(reach[:edges], np.random.random() * total), edges - 1)]
+            at = edge[np.searchsorted(reach[: edges - 1], np.random.random() * total)]
             if allowed[rows.column[at]] and not taken[rows.column[at]]:
                 taken[rows.column[at]] = 1
                 kept.column[end], kept.weight[end] = rows.column[at], rows.weight[at]

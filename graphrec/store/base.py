@@ -25,7 +25,7 @@ PAGERANK = "pagerank/rank"
 class People(NamedTuple):
     """Some users: their indices (`UNKNOWN` for strangers), events and attributes."""
 
-    index: Indices
+    index: Indices  # type: ignore[assignment]  # Hides tuple.index, which nothing needs.
     histories: Histories
     attributes: Attributes
 

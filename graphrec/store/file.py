@@ -6,7 +6,7 @@ from pathlib import Path
 from uuid import uuid4
 
 from graphrec.errors import StoreError, StoreUnavailableError
-from graphrec.graph.changes import Change, Forget
+from graphrec.graph.changes import Change, Forget, Record
 from graphrec.graph.graph import Graph
 from graphrec.ids import Id
 from graphrec.parts import Parts
@@ -21,9 +21,14 @@ class FileStore(MemoryStore):
     def __init__(self, path: Path) -> None:
         self.file = ModelFile(path)
         self._version: int | None = None
-        self._graph_stamp = self._bundle_stamp = ""
+        self._graph_stamp: bytes | None = None
+        self._bundle_stamp: bytes | None = None
         self._replayed = 0
-        self._catch_up()
+        try:
+            self._catch_up()
+        except BaseException:
+            self.close()
+            raise
 
     def people(self, users: Sequence[Id]) -> People:
         self._catch_up()
@@ -31,15 +36,18 @@ class FileStore(MemoryStore):
 
     def apply(self, change: Change) -> int:
         with self._changing():
-            if isinstance(change, Forget):
-                # A journal entry would leave the person's events in the file.
-                if self.graph.users.index(change.user) < 0:
-                    return 0
-                removed = self.graph.apply(change)
+            if isinstance(change, Record):
+                change = Record(self.graph.unseen(change.events))
+            revision = self.graph.revision
+            count = self.graph.apply(change)
+            # Only what took effect is written: a repeated event may name someone since forgotten.
+            if self.graph.revision == revision:
+                return 0
+            if isinstance(change, Forget):  # A journal entry would leave their events in the file.
                 self._write_graph(self.graph)
-                return removed
-            self._replayed = self.file.append(change)
-            return self.graph.apply(change)
+            else:
+                self._replayed = self.file.append(change)
+            return count
 
     def publish(self, parts: Parts, fitted_on: Graph) -> None:
         with self._changing():
@@ -75,7 +83,7 @@ class FileStore(MemoryStore):
                 yield
         except BaseException:
             if locked:  # Memory may now be ahead of the file, so read all of it again.
-                self._version, self._graph_stamp, self._bundle_stamp = None, "", ""
+                self._version = self._graph_stamp = self._bundle_stamp = None
             raise
 
     def _catch_up(self) -> None:

@@ -41,7 +41,7 @@ class _ByItem(Mapping[Id, Any]):
             return False
 
     def __iter__(self) -> Iterator[Id]:
-        return iter(self._catalogue.items.take(np.flatnonzero(self._catalogue.eligible)).tolist())
+        yield from self._catalogue.items.take(np.flatnonzero(self._catalogue.eligible)).tolist()
 
     def __len__(self) -> int:
         return int(self._catalogue.eligible.sum())
