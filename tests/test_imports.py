@@ -1,0 +1,66 @@
+"""Imports point one way, back along the flow of the data."""
+
+import ast
+import subprocess
+import sys
+from graphlib import TopologicalSorter
+from pathlib import Path
+
+ROOT = Path(__file__).parents[1]
+# A part may import from its own layer and from those before it, as long as no circle forms.
+LAYERS = [
+    {"errors", "ids", "log", "parts", "progress"},
+    {"loaders", "cypher", "db"},
+    {"graph", "learning", "names"},
+    {"store"},
+    {"models"},
+    {"reranker", "ratings"},
+    {"presets", "asking"},
+    {"recommender"},
+    {"evaluation", "explore"},
+    {"server", "__init__"},
+    {"cli"},
+    {"__main__"},
+]
+LAYER_OF = {part: layer for layer, parts in enumerate(LAYERS) for part in parts}
+
+
+def imported_by(path):
+    """The parts of the package that a file imports, at its top or inside a function."""
+    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            assert not getattr(node, "level", 0), f"{path} has a relative import."
+            prefix = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
+            for alias in node.names:
+                package, part, *_ = f"{prefix}{alias.name}.".split(".")
+                if package == "graphrec":
+                    yield part if part in LAYER_OF else "__init__"
+
+
+def imports():
+    """Each file with its own part and one other that it imports."""
+    for folder in ("graphrec", "loaders", "cypher"):
+        for path in (ROOT / folder).rglob("*.py"):
+            within = path.relative_to(ROOT).with_suffix("").parts
+            own = within[1] if folder == "graphrec" else folder
+            assert own in LAYER_OF, f"Give {own} a place in LAYERS."
+            yield from (("/".join(within), own, part) for part in imported_by(path) if part != own)
+
+
+def test_no_part_imports_a_later_one():
+    assert not {(file, part) for file, own, part in imports() if LAYER_OF[part] > LAYER_OF[own]}
+
+
+def test_no_parts_import_each_other():
+    sorter = TopologicalSorter()
+    for _, own, part in imports():
+        sorter.add(own, part)
+    order = list(sorter.static_order())
+    assert order.index("graph") < order.index("recommender") < order.index("cli")
+
+
+def test_the_recommender_starts_without_the_libraries_that_only_some_calls_need():
+    code = "import sys, graphrec.recommender; print(*sys.modules)"
+    loaded = set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
+    assert "numba" in loaded
+    assert not loaded & {"catboost", "sklearn", "matplotlib", "neo4j", "networkx", "scipy.sparse"}
