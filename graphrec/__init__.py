@@ -8,15 +8,16 @@ if TYPE_CHECKING:
     from graphrec.evaluation import evaluate
     from graphrec.log import Log
     from graphrec.presets import fuse
-    from graphrec.recommender import Recommender, load
+    from graphrec.recommender import Recommender, builtin_names, load
 
-__all__ = ["GraphrecError", "Log", "Recommender", "evaluate", "fuse", "load"]
+__all__ = ["GraphrecError", "Log", "Recommender", "builtin_names", "evaluate", "fuse", "load"]
 
 # Imported on first use, so that `graphrec --help` does not wait for pandas and Numba.
 _HOMES = {
     "GraphrecError": "errors",
     "Log": "log",
     "Recommender": "recommender",
+    "builtin_names": "recommender",
     "evaluate": "evaluation",
     "fuse": "presets",
     "load": "recommender",

@@ -5,6 +5,7 @@ from dataclasses import fields, replace
 from difflib import get_close_matches
 from typing import Any
 
+from graphrec.asking.attributes import kinds_of
 from graphrec.errors import StoreError, UsageError
 from graphrec.graph.events import MAX_NAMES
 from graphrec.graph.graph import Graph
@@ -20,6 +21,7 @@ from graphrec.models import (
     Popular,
     UserBased,
 )
+from graphrec.models.name_style import NameStyle
 from graphrec.parts import Parts, add_note, from_json, to_json
 
 
@@ -75,13 +77,17 @@ MODELS: dict[str, Model] = {
     "popular": Popular(),
     "item-knn": ItemKnn(),
     "namerank": NameRank(),
+    "name-style": NameStyle(),
     **_paper_models(walk=True),
 }
 
 
 def fitted_parts(model: Model, graph: Graph) -> Parts:
     """All that a store keeps of a model: its settings, and what it fits on a graph."""
-    parts = {"model/settings": from_json(_settings(model))}
+    parts = {
+        "model/settings": from_json(_settings(model)),
+        "users/kinds": from_json(kinds_of(graph.user_attributes)),
+    }
     if ignored := len(crawlers(graph.timelines.all(), len(graph.catalogue))):
         add_note(
             parts,

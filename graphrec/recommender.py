@@ -8,8 +8,11 @@ from typing import TYPE_CHECKING, Any, Self, Unpack, overload
 
 import pandas as pd
 
-from graphrec.asking import related, single
+from graphrec.asking import finding, related, single
 from graphrec.asking.batch import ManyLists
+from graphrec.asking.builtin import births_of, builtin_graph
+from graphrec.asking.describing import Description, describe
+from graphrec.asking.explaining import Explanation, explain
 from graphrec.asking.options import Filters, Ids, Options, Time, as_ids, check_options
 from graphrec.asking.recording import Batch, record_of
 from graphrec.errors import UsageError
@@ -59,6 +62,7 @@ class Recommender:
         users: Any = None,
         items: Any = None,
         *,
+        counts: Any = None,
         replace: bool = False,
         max_edges: int | None = None,
     ) -> Self:
@@ -67,6 +71,7 @@ class Recommender:
         Args:
             log: a `Log`, or anything that `read_log` reads without arguments.
             users, items: attribute tables, or their files, with a `user` or `item` column.
+            counts: birth counts to use in place of the built-in ones, as `read_births` takes.
             replace: give up another graph, or recorded events, that the store holds.
             max_edges: the most edges to load into Neo4j, if not the default limit.
         """
@@ -75,19 +80,11 @@ class Recommender:
             log = with_fields(log, users=read_attributes(users, "user"))
         if items is not None:
             log = with_fields(log, items=read_attributes(items, "item"))
+        if counts is not None and not log.names:
+            raise UsageError("Birth counts are for given names: read the log with --names.")
         with step("Building the graph"):
-            graph = build_graph(log)
-        limits: dict[str, Any] = {"replace": replace, "max_edges": max_edges}
-        if self._place is not None:
-            check_writable(self._place, self._auth, graph, **limits)
-        elif self._store and not replace:
-            refuse_to_lose(self._store.snapshot().receipts.recorded(), graph, "This recommender")
-        with step(f"Fitting {self.model}"):
-            parts = fitted_parts(self.model, graph)
-        if self._place is None:
-            return self._serve(MemoryStore(graph, Bundle(parts)))
-        write_store(self._place, self._auth, graph, parts, **limits)
-        return self._serve(open_store(self._place, self._auth))
+            graph = build_graph(log, births_of(counts))
+        return self._fit_graph(graph, replace=replace, max_edges=max_edges)
 
     def recommend(
         self,
@@ -100,11 +97,38 @@ class Recommender:
         """The best `k` items for a history (oldest first), a stored user, or both.
 
         The table has `item`, `score` and `rank`. Its `attrs["unknown"]` lists what was not
-        understood, and `attrs["fallback"]` says whether there was no history to go by.
+        understood, `attrs["did_you_mean"]` has suggestions for each of those, and
+        `attrs["fallback"]` says whether there was no history to go by.
         """
         check_options(options, Options, k)
         with self._reading(user) as (engine, stored):
-            return single.recommend(engine, stored, as_ids(history), k, options)
+            return single.recommend(engine, stored, history, k, options)
+
+    def rank(
+        self,
+        items: Ids,
+        history: Ids | None = None,
+        *,
+        user: Id | None = None,
+        **options: Unpack[Options],
+    ) -> pd.DataFrame:
+        """Some items in order, the best first, as `recommend`'s table. Seen items stay in it."""
+        check_options(options, Options)
+        with self._reading(user) as (engine, stored):
+            return single.rank(engine, stored, items, history, options)
+
+    def explain(
+        self,
+        item: Id,
+        history: Ids | None = None,
+        *,
+        user: Id | None = None,
+        **options: Unpack[Options],
+    ) -> Explanation:
+        """Why `recommend`, with the same arguments, would offer an item."""
+        check_options(options, Options)
+        with self._reading(user) as (engine, stored):
+            return explain(engine, stored, item, history, options)
 
     def recommend_all(
         self, users: Ids | None = None, k: int = 10, **filters: Unpack[Filters]
@@ -125,13 +149,27 @@ class Recommender:
         return self._many_lists(users, k, filters).tables(self._lock)
 
     def related(
-        self, item: Id | None = None, k: int = 10, relation: str = "co_occurs"
+        self, item: Id | None = None, k: int = 10, relation: str | None = None
     ) -> pd.DataFrame:
-        """An item's `k` strongest edges; without an item, every item's, with a `source` column."""
+        """An item's `k` strongest edges; without an item, every item's, with a `source` column.
+
+        `relation` is "co_occurs", "followed_by", "sounds_like" or "same_era". By default it is
+        the first, or the last two for a name that has no such edge.
+        """
         check_options({}, Filters, k)
         with self._reading() as (engine, _):
-            wanted = None if item is None else as_id(item, "item")
-            return related.related(engine.store, wanted, k, relation)
+            return related.related(engine.store, item, k, relation)
+
+    def describe(self, item: Id) -> Description:
+        """One item's users, attributes and relatives; of a name, also its facts and curve."""
+        with self._reading() as (engine, _):
+            return describe(engine.store.catalogue, item, engine.store)
+
+    def complete(self, prefix: str, k: int = 10) -> list[Id]:
+        """The most popular items that begin with some letters, in any case or accent."""
+        check_options({}, Filters, k)
+        with self._reading() as (engine, _):
+            return finding.complete(engine.store.catalogue, prefix, k)
 
     @overload
     def record(self, user: Batch, /) -> list[str]: ...
@@ -239,6 +277,18 @@ class Recommender:
             raise UsageError("This recommender is not fitted, or is closed. Call `fit` or `load`.")
         return self._store
 
+    def _fit_graph(self, graph: Graph, **limits: Any) -> Self:
+        if self._place is not None:
+            check_writable(self._place, self._auth, graph, **limits)
+        elif self._store and not limits["replace"]:
+            refuse_to_lose(self._store.snapshot().receipts.recorded(), graph, "This recommender")
+        with step(f"Fitting {self.model}"):
+            parts = fitted_parts(self.model, graph)
+        if self._place is None:
+            return self._serve(MemoryStore(graph, Bundle(parts)))
+        write_store(self._place, self._auth, graph, parts, **limits)
+        return self._serve(open_store(self._place, self._auth))
+
     def _serve(self, store: Store) -> Self:
         with self._lock:
             self.close()
@@ -266,6 +316,18 @@ class Recommender:
     def _apply(self, change: Change) -> int:
         with self._lock:
             return self._fitted.apply(change)
+
+
+def builtin_names(
+    counts: Any = None, store: Place | None = None, auth: Auth = None, *, replace: bool = False
+) -> Recommender:
+    """A recommender of given names that needs no log: the built-in names, or a births file's.
+
+    >>> "Gladys" in builtin_names().recommend(["Mildred"])["item"].tolist()
+    True
+    """
+    recommender = Recommender("name-style", store, auth)
+    return recommender._fit_graph(builtin_graph(counts), replace=replace, max_edges=None)
 
 
 def load(place: Place, auth: Auth = None, *, model: str | Model | None = None) -> Recommender:

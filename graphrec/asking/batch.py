@@ -1,15 +1,19 @@
 """Lists for many users at once."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from graphrec.asking.options import Filters, allowed_items, as_time
+from graphrec.asking.choosing import is_styled, need_tailoring, tailor_for
+from graphrec.asking.masks import allowed_items
+from graphrec.asking.options import Filters, Options, as_time
 from graphrec.asking.tables import ranked_table
+from graphrec.asking.wishes import Wish
 from graphrec.graph.compiled import THREADS, chunks, in_parallel
-from graphrec.graph.rows import Rows
+from graphrec.graph.rows import Indices, Rows
 from graphrec.ids import Id
 from graphrec.models.engine import Engine
 from graphrec.models.requests import Requests
@@ -27,7 +31,8 @@ class ManyLists:
         graph = engine.store.snapshot()
         self._store = MemoryStore(graph, engine.bundle)
         self._engine = Engine(self._store, engine.model, engine.bundle)
-        self._k, self._filters = k, filters
+        self._k, self._filters = min(k, max(len(graph.catalogue), 1)), filters
+        self._wish = Wish.of(graph.catalogue, None, Options(**filters), is_styled(engine))
         if users is None:
             self._index = graph.active_users()
             self._ids = graph.users.take(self._index)
@@ -48,17 +53,20 @@ class ManyLists:
                 yield from tables
 
     def _wave(self, tasks: list[slice]) -> list[pd.DataFrame]:
-        catalogue, repeat = self._store.catalogue, bool(self._filters.get("repeat"))
+        catalogue = self._store.catalogue
         allowed = allowed_items(catalogue, self._filters)
         time = as_time(self._filters.get("time"), catalogue.schema)
         # Merge recent changes now, since that is not safe once the threads are reading.
         self._store.graph.timelines.all()
         catalogue.items.settle()
 
+        def ask(users: Indices) -> Requests:
+            people = self._store.people_at(users)
+            return Requests.of(people, allowed, repeat=self._wish.repeat, time=time)
+
         def answer(task: slice) -> tuple[pd.DataFrame, Rows]:
-            people = self._store.people_at(self._index[task])
-            requests = Requests.of(people, allowed, repeat=repeat, time=time)
-            ranked = self._engine.rank(requests, self._k)
+            requests = ask(self._index[task])
+            ranked = self._ranked(requests, ask)
             return ranked_table(catalogue, ranked, user=self._ids[task]), requests.liked
 
         answers = in_parallel(answer, tasks)
@@ -66,3 +74,17 @@ class ManyLists:
             if not liked.lengths.all():
                 self.fallback += self._ids[task][liked.lengths == 0].tolist()
         return [table for table, _ in answers]
+
+    def _ranked(self, requests: Requests, ask: Callable[[Indices], Requests]) -> Rows:
+        """The model's lists, and in place of some, the tailored list of a single request."""
+        engine, users = self._engine, requests.people.index
+        special = np.flatnonzero(need_tailoring(engine, requests) | self._wish.varied)
+        if not len(special):
+            return engine.rank(requests, self._k)
+        lists = [] if len(special) == len(users) else [engine.rank(requests, self._k)]
+        order = np.arange(len(users))
+        order[special] = len(lists) * len(users) + np.arange(len(special))
+        for at in special:
+            items, scores = tailor_for(engine, ask(users[at : at + 1]), self._wish).best(self._k)
+            lists.append(Rows.sized([len(items)], items, scores))
+        return Rows.stack(lists).pick(order).pack()

@@ -9,29 +9,46 @@ import numpy as np
 import pandas as pd
 
 from graphrec.errors import UsageError
-from graphrec.graph.catalogue import Catalogue
 from graphrec.graph.logs import as_numbers
-from graphrec.graph.rows import Indices, Mask
 from graphrec.graph.schema import Schema
 from graphrec.ids import Id, as_id
 from graphrec.loaders import parse_times
 
 Ids: TypeAlias = Iterable[Id] | Id
 Time: TypeAlias = date | str | float
+Range: TypeAlias = int | str | tuple[int | None, int | None]
 
 
-class Filters(TypedDict, total=False):
+class NameConditions(TypedDict, total=False):
+    """What may be asked of a given name. `NameFilter.of` describes each."""
+
+    sex: str | None
+    starts: str | Iterable[str] | None
+    ends: str | Iterable[str] | None
+    length: Range | None
+    syllables: Range | None
+    era: Range | None
+    not_in_top: int | None
+    heard_of: bool
+
+
+class Filters(NameConditions, total=False):
     """Options of `recommend` and `recommend_all`. All apply before a list is cut.
 
     Attributes:
         allow: recommend only these.
         exclude: never recommend these.
+        where: for each item attribute, a value, a list of values, or a tuple `(low, high)`.
+        varied: pass over spellings and rhymes of names that are listed or liked. By default,
+            only the name-style model does.
         repeat: let items that the user has already seen come up again.
         time: when the request is made; by default, at the user's last event.
     """
 
     allow: Ids | None
     exclude: Ids | None
+    where: Mapping[str, Any] | None
+    varied: bool | None
     repeat: bool
     time: Time | None
 
@@ -41,12 +58,18 @@ class Options(Filters, total=False):
 
     Attributes:
         attributes: what is known of the person who asks, such as `{"region": "north"}`.
+        disliked: never shown, and their look-alikes are pushed down.
+        partner: the other parent's list. The result suits both.
+        siblings: names in the family. The result has their style, but no rhyme or variant.
     """
 
     attributes: Mapping[str, Any] | None
+    disliked: Ids | None
+    partner: Ids | None
+    siblings: Ids | None
 
 
-def check_options(given: Mapping[str, object], known: type, k: int) -> None:
+def check_options(given: Mapping[str, object], known: type, k: int = 1) -> None:
     if isinstance(k, bool) or not isinstance(k, Integral) or k < 1:
         raise UsageError(f"k must be a whole number of 1 or more, not {k!r}.")
     if strange := given.keys() - known.__annotations__.keys():
@@ -64,23 +87,12 @@ def as_ids(values: Ids | None, role: str = "item") -> list[Id]:
     return [as_id(value, role) for value in values]
 
 
-def known_items(catalogue: Catalogue, values: Ids | None) -> Indices:
-    indices = catalogue.items.indices(as_ids(values))
-    known: Indices = indices[indices >= 0]
-    return known
-
-
-def allowed_items(catalogue: Catalogue, filters: Filters) -> Mask:
-    """All the filters as one mask."""
-    allowed = catalogue.eligible
-    if filters.get("allow") is not None:
-        listed = np.zeros_like(allowed)
-        listed[known_items(catalogue, filters["allow"])] = True
-        allowed = allowed & listed
-    if filters.get("exclude") is not None:
-        allowed = allowed.copy()
-        allowed[known_items(catalogue, filters["exclude"])] = False
-    return allowed
+def need_given_names(schema: Schema, wanted: str) -> None:
+    if not schema.given_names:
+        raise UsageError(
+            f"{wanted} is for given names, and these items are not. If they are, fit with "
+            "--names (names=True); otherwise filter on their attributes with `where`."
+        )
 
 
 def as_time(value: Time | None, schema: Schema) -> float | None:

@@ -1,64 +1,79 @@
 """One request."""
 
-from collections.abc import Mapping
-from typing import Any
-
 import numpy as np
 import pandas as pd
 
-from graphrec.asking.options import Options, allowed_items, as_time
+from graphrec.asking.choosing import is_styled, need_tailoring, tailor_for
+from graphrec.asking.finding import did_you_mean, find
+from graphrec.asking.masks import allowed_items
+from graphrec.asking.options import Ids, Options, as_ids
+from graphrec.asking.people import request_for
 from graphrec.asking.tables import ranked_table
+from graphrec.asking.tailoring import Tailor
+from graphrec.asking.wishes import Wish
 from graphrec.errors import UsageError
 from graphrec.graph.catalogue import Catalogue
-from graphrec.graph.events import EVENT, Histories
-from graphrec.graph.rows import Indices
-from graphrec.graph.schema import NO_ACTIVITY, Schema
-from graphrec.graph.vocabulary import UNKNOWN
 from graphrec.ids import Id
 from graphrec.models.engine import Engine
-from graphrec.models.requests import Requests
 from graphrec.store.base import People
+
+_MOST_VARIANTS = 5
 
 
 def recommend(
-    engine: Engine, stored: People, history: list[Id], k: int, options: Options
+    engine: Engine, stored: People, history: Ids | None, k: int, options: Options
 ) -> pd.DataFrame:
     """One list, for a stored user (if `stored` holds one) and any further history."""
     catalogue = engine.store.catalogue
-    items = catalogue.items.indices(history)
-    requests = request_for(catalogue, stored, items[items >= 0], options)
-    table = ranked_table(catalogue, engine.rank(requests, k))
-    table.attrs["fallback"] = not len(requests.liked.column)
-    table.attrs["unknown"] = [item for item, at in zip(history, items, strict=True) if at < 0]
-    return table
+    wish = Wish.of(catalogue, history, options, varied=is_styled(engine))
+    request = request_for(engine, stored, wish, allowed_items(catalogue, options), options)
+    if not wish.is_plain or need_tailoring(engine, request)[0]:
+        return tailored_table(tailor_for(engine, request, wish), k)
+    table = ranked_table(catalogue, engine.rank(request, k))
+    return _annotated(table, catalogue, wish.unknown, fallback=not len(request.liked.column))
 
 
-def request_for(catalogue: Catalogue, stored: People, items: Indices, options: Options) -> Requests:
-    """A batch of one: the stored user or a stranger, who has also just chosen `items`."""
-    return Requests.of(
-        _person(stored, items, options.get("attributes") or {}, catalogue.schema),
-        allowed_items(catalogue, options),
-        repeat=bool(options.get("repeat")),
-        time=as_time(options.get("time"), catalogue.schema),
+def rank(
+    engine: Engine, stored: People, items: Ids, history: Ids | None, options: Options
+) -> pd.DataFrame:
+    """Some items in the order in which they would be recommended, seen or not."""
+    if "allow" in options:
+        raise UsageError("`rank` takes no `allow`: the items to rank are all that it allows.")
+    catalogue, wanted = engine.store.catalogue, as_ids(items)
+    own: Options = {"allow": wanted, "repeat": True, "varied": False}
+    table = recommend(engine, stored, history, max(len(wanted), 1), own | options)
+    absent = [i for i in wanted if (at := find(catalogue, i)) < 0 or not catalogue.eligible[at]]
+    unknown = list(dict.fromkeys(table.attrs["unknown"] + absent))
+    return _annotated(table, catalogue, unknown, fallback=table.attrs["fallback"])
+
+
+def tailored_table(tailor: Tailor, k: int) -> pd.DataFrame:
+    catalogue, wish = tailor.catalogue, tailor.wish
+    items, scores = tailor.best(min(k, max(len(catalogue), 1)))
+    table = pd.DataFrame(
+        {
+            "item": catalogue.items.take(items),
+            "score": scores.astype(np.float64),
+            "rank": np.arange(1, len(items) + 1),
+        }
     )
+    if wish.varied:
+        table["variants"] = pd.Series([_variants(tailor, at) for at in items], dtype=object)
+    return _annotated(table, catalogue, wish.unknown, fallback=not (wish.liked or wish.partner))
 
 
-def _person(stored: People, items: Indices, given: Mapping[str, Any], schema: Schema) -> People:
-    past = stored.histories.events
-    events = past
-    if len(items):
-        events = np.empty(len(past) + len(items), EVENT)
-        events[: len(past)] = past
-        now = past["time"].max(initial=schema.latest)
-        events[len(past) :] = (now, np.nan, 0, 0, NO_ACTIVITY, schema.scope_of(NO_ACTIVITY))
-        events["item"][len(past) :] = items
+def _variants(tailor: Tailor, index: int) -> list[Id]:
+    names = tailor.catalogue.names
+    found = names.variants(names.names[index])
+    return [names.names[at] for at in found[tailor.allowed[found]][:_MOST_VARIANTS]]
 
-    if strange := given.keys() - stored.attributes.keys():
-        known = ", ".join(stored.attributes) or "none"
-        raise UsageError(f"Users have no attribute {min(strange)!r}. Their attributes: {known}.")
-    attributes = {
-        name: np.array([given.get(name, values[0] if len(values) else None)], object)
-        for name, values in stored.attributes.items()
+
+def _annotated(
+    table: pd.DataFrame, catalogue: Catalogue, unknown: list[Id], *, fallback: bool
+) -> pd.DataFrame:
+    table.attrs = {
+        "fallback": fallback,
+        "unknown": unknown,
+        "did_you_mean": {item: did_you_mean(catalogue, item) for item in unknown},
     }
-    index = stored.index if len(stored.index) else np.array([UNKNOWN], np.int32)
-    return People(index, Histories.of([events]), attributes)
+    return table

@@ -1,8 +1,9 @@
 """Everything that can be recommended, with its live popularity. Every store keeps one at hand."""
 
 import threading
+from collections.abc import Callable, Hashable
 from dataclasses import asdict
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Self, cast
 
 import numpy as np
 
@@ -17,7 +18,10 @@ from graphrec.parts import Parts, from_json, nest, to_json, within
 
 if TYPE_CHECKING:
     from graphrec.names import NameCatalogue
+    from graphrec.names.lookup import Lookup
     from graphrec.names.relations import Edges
+
+_MASKS_KEPT = 32
 
 
 class Catalogue:
@@ -43,7 +47,9 @@ class Catalogue:
         self.listed: Mask = np.zeros(len(items), np.bool_) if listed is None else listed
         self.set_popularity(np.zeros(len(items), np.int32))
         self._names: NameCatalogue | None = None
-        self._naming = threading.Lock()
+        self._lookup: Lookup | None = None
+        self._masks: dict[Hashable, Mask] = {}
+        self._building = threading.Lock()
 
     def __len__(self) -> int:
         return len(self.popularity)
@@ -66,16 +72,44 @@ class Catalogue:
     @property
     def names(self) -> "NameCatalogue":
         """What is known of the items as given names, under the same indices. Made on first use."""
-        with self._naming:
+        with self._building:
             if self._names is None:
                 from graphrec.names import NameCatalogue, NameFacts
 
                 facts = NameFacts.from_parts(self.births) if self.births else None
-                self._names = NameCatalogue(self.items.tolist(), facts)
+                self._names = NameCatalogue(self._items_from(0), facts)
             elif len(self._names) < len(self):
-                added = self.items.tolist()[len(self._names) :]
-                self._names = self._names.extended(added)
+                self._names = self._names.extended(self._items_from(len(self._names)))
             return self._names
+
+    @property
+    def lookup(self) -> "Lookup":
+        """Finds items by what someone types. Made on first use."""
+        with self._building:
+            if self._lookup is None:
+                from graphrec.names.lookup import Lookup
+
+                self._lookup = Lookup()
+            if len(self._lookup) < len(self):
+                self._lookup.extend(self._items_from(len(self._lookup)))
+            return self._lookup
+
+    @property
+    def from_births(self) -> bool:
+        """Whether the names came from birth counts: only then is a dated clock still unstarted."""
+        return self.schema.given_names and self.schema.clock == "date" and not self.schema.latest
+
+    def remembered(self, key: Hashable, make: Callable[[], Mask]) -> Mask:
+        """A mask that depends only on the items and their attributes. Callers only read it."""
+        mask = self._masks.get(key)
+        if mask is None or len(mask) != len(self):
+            if len(self._masks) >= _MASKS_KEPT:
+                self._masks = {}
+            mask = self._masks[key] = make()
+        return mask
+
+    def _items_from(self, first: int) -> list[Id]:
+        return cast(list[Id], self.items.tolist()[first : len(self)])  # Items are never erased.
 
     def content_edges(self) -> "dict[str, Edges]":
         """The edges that need no log, by relation. Opaque ids have none."""

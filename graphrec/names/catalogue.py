@@ -11,6 +11,7 @@ from graphrec.ids import Id
 from graphrec.names import relations
 from graphrec.names.facts import NameFacts
 from graphrec.names.filters import NameFilter, Sex, parse_sex
+from graphrec.names.forms import contractions
 from graphrec.names.reasons import reason
 from graphrec.names.sounds import codes_of, letters_of
 from graphrec.names.spelling import Spelling
@@ -140,22 +141,24 @@ class NameCatalogue:
         for name in family:
             given = Traits.of([name], self.facts)
             clash |= (self.traits.sounds_as(given) | self.traits.rhymes_with(given))[0]
+            clash |= contractions(given, self.traits)
         return clash
 
     def varied(
-        self, ranking: NDArray[np.integer], k: int, liked: Sequence[Id] = ()
+        self, ranking: NDArray[np.integer], k: int, liked: Sequence[Id] = (), fill: bool = True
     ) -> NDArray[np.intp]:
         """The places in a ranking of k names, of which none is another's variant or rhyme.
 
-        Variants and rhymes of the liked names give way too. If that leaves too few, those that
-        gave way follow, so there are always min(k, len(ranking)).
+        Variants, rhymes and long or short forms of the liked names give way too. If that leaves
+        too few, `fill` lets those that gave way follow, so that there are min(k, len(ranking)).
         """
-        return varied(self.traits, ranking, k, Traits.of(liked, self.facts))
+        return varied(self.traits, ranking, k, Traits.of(liked, self.facts), fill)
 
     def variants(self, name: Id) -> NDArray[np.intp]:
         """The name's other spellings in the catalogue, the commonest first."""
         given = Traits.of([name], self.facts)
-        found = np.flatnonzero(self.traits.variants_of(given)[0] & (self.traits.keys != given.keys))
+        found = np.flatnonzero(self.traits.variants_of(given)[0])
+        found = found[self.traits.keys[found] != given.keys]
         return found[np.argsort(-self._styles(None).familiarity[found], kind="stable")]
 
     def relations(self) -> dict[str, relations.Edges]:
@@ -170,6 +173,11 @@ class NameCatalogue:
         """A name's strongest neighbours under a content relation, and the weights."""
         given = Traits.of([name], self.facts)
         return relations.neighbours(relation, given, self.traits, self.facts, k)
+
+    @cached_property
+    def still_given(self) -> NDArray[np.bool_]:
+        """All but the names that the facts know to have gone out of use."""
+        return np.asarray(self.facts.still_given[self.traits.rows] | ~self.traits.known)
 
     @cached_property
     def features(self) -> Features:
@@ -199,6 +207,6 @@ class NameCatalogue:
     def _mask(self, conditions: NameFilter) -> NDArray[np.bool_]:
         mask = conditions.mask(self.traits, self.facts)
         if self._only_still_given and conditions.era is None:
-            mask &= self.facts.still_given[self.traits.rows] | ~self.traits.known
+            mask &= self.still_given
         mask.flags.writeable = False
         return mask

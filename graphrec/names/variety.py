@@ -5,12 +5,15 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
+from graphrec.names.forms import forms
 from graphrec.names.traits import Traits
 
 _READ_AT_ONCE = 64
 
 
-def varied(traits: Traits, ranking: NDArray[np.integer], k: int, taken: Traits) -> NDArray[np.intp]:
+def varied(
+    traits: Traits, ranking: NDArray[np.integer], k: int, taken: Traits, fill: bool
+) -> NDArray[np.intp]:
     """Walk down a ranking, passing over each name that shares a sound or rhyme with one before.
 
     Only names that were kept count, so likeness is never passed along a chain.
@@ -22,11 +25,12 @@ def varied(traits: Traits, ranking: NDArray[np.integer], k: int, taken: Traits) 
         if len(kept) >= k:
             break
         names = traits.take(ranking[start : start + _READ_AT_ONCE].astype(np.intp))
+        is_form = forms(taken, names)
         for place, marks in enumerate(_marks(names), start):
-            if heard.isdisjoint(marks):
+            if heard.isdisjoint(marks) and not is_form[place - start]:
                 kept.append(place)
                 heard.update(marks)
-            else:
+            elif fill:
                 passed_over.append(place)
     return np.array((kept + passed_over)[:k], dtype=np.intp)
 

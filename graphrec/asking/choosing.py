@@ -1,0 +1,82 @@
+"""Who makes each list: the model alone, the model and a tailor, or names' style."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from graphrec.asking.people import partner_of
+from graphrec.asking.tailoring import Lister, Ranking, Tailor
+from graphrec.asking.wishes import Wish
+from graphrec.graph.relations import CO_OCCURS
+from graphrec.graph.rows import Mask, Rows
+from graphrec.graph.schema import DISLIKED
+from graphrec.models.engine import Engine
+from graphrec.models.name_style import NameStyle
+from graphrec.models.requests import Requests
+
+_RARE = 8  # A name that more users have is taken to have an edge, so as not to ask the store.
+
+
+def is_styled(engine: Engine) -> bool:
+    return isinstance(engine.model, NameStyle)
+
+
+def need_tailoring(engine: Engine, requests: Requests) -> Mask:
+    """The requests whose own history calls for what is known of names."""
+    needing = np.full(len(requests), is_styled(engine))
+    if engine.store.catalogue.schema.given_names and not is_styled(engine):
+        needing = _without_edges(engine, requests)
+        if (dislikes := requests.blocked.weight == DISLIKED).any():
+            needing[requests.blocked.owners()[dislikes]] = True
+    return needing
+
+
+def tailor_for(engine: Engine, request: Requests, wish: Wish) -> Tailor:
+    """For a batch of one request."""
+    catalogue = engine.store.catalogue
+    wish = wish.joined(catalogue, request)
+    allowed = wish.narrowed(catalogue, request.allowed)
+    if is_styled(engine):
+        return Tailor(catalogue, wish, allowed)
+    request = replace(request, allowed=allowed)
+    own = _trained(engine, request, bool(wish.liked))
+    other = None
+    if wish.partner:
+        other = _trained(engine, partner_of(request, wish, catalogue.schema), True)
+    return Tailor(catalogue, wish, allowed, (own, other), crowd=True)
+
+
+def _trained(engine: Engine, request: Requests, likes_any: bool) -> Lister | None:
+    """The model's list, unless there are liked names and the log says nothing of them."""
+    catalogue = engine.store.catalogue
+    if catalogue.schema.given_names and likes_any:
+        unheard_of = not catalogue.popularity[request.liked.column].any()
+        if unheard_of or _without_edges(engine, request)[0]:
+            return None
+    return lambda depth: Ranking(*engine.rank(request, depth).row(0))
+
+
+def _without_edges(engine: Engine, requests: Requests) -> Mask:
+    """The requests whose liked names have no edge but to each other.
+
+    Published models answer these as published, so that they stay what they are compared as.
+    """
+    liked, lonely = requests.liked, np.zeros(len(requests), np.bool_)
+    if not getattr(engine.model, "knows_names", False):
+        return lonely
+    users = engine.store.catalogue.popularity[liked.column]
+    if users.min(initial=_RARE + 1) > _RARE:
+        return lonely
+    common = np.bincount(liked.owners(), users > _RARE, len(requests))
+    rare = np.flatnonzero((common == 0) & (liked.lengths > 0))
+    if len(rare):
+        suspects = liked.pick(rare).pack()
+        depth = int(suspects.lengths.max())
+        edges = engine.store.rows([CO_OCCURS], suspects.column, depth)[CO_OCCURS]
+        lonely[rare] = [_closed(edges, suspects.row(at)[0].tolist()) for at in range(len(rare))]
+    return lonely
+
+
+def _closed(edges: Rows, items: list[int]) -> bool:
+    own = set(items)
+    return all(own.issuperset(edges.row(item)[0][: len(items)].tolist()) for item in items)

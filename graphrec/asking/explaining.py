@@ -1,0 +1,130 @@
+"""Why an item would be recommended, in words a parent can read."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from graphrec.asking.choosing import is_styled, tailor_for
+from graphrec.asking.finding import Named, did_you_mean, named, not_found, shown
+from graphrec.asking.masks import allowed_items
+from graphrec.asking.options import Ids, Options
+from graphrec.asking.people import request_for
+from graphrec.asking.tailoring import Tailor
+from graphrec.asking.wishes import Wish
+from graphrec.errors import UnknownItemError
+from graphrec.graph.catalogue import Catalogue
+from graphrec.graph.relations import CO_OCCURS
+from graphrec.graph.rows import WHOLE
+from graphrec.graph.vocabulary import UNKNOWN
+from graphrec.ids import Id
+from graphrec.models.engine import Engine
+from graphrec.store.base import People
+
+_MOST_SENTENCES = 3
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Explanation:
+    """Attributes:
+    sentences: the strongest reasons first.
+    edges: each `item` of the history with `count`, the users who have both it and this item.
+    shares: each group of signals' SHAP share of the reranker's score. They are signed, and their
+        sizes sum to 1. Empty where no reranker orders the list.
+    """
+
+    item: Id
+    sentences: list[str]
+    edges: pd.DataFrame
+    shares: dict[str, float]
+
+    def to_dict(self) -> dict[str, Any]:
+        """Values that JSON can hold."""
+        edges = self.edges.to_dict("records")
+        return {
+            "item": self.item,
+            "sentences": self.sentences,
+            "edges": edges,
+            "shares": self.shares,
+        }
+
+    def __str__(self) -> str:
+        lines = [f"Why {self.item}?", *(f"  {sentence}" for sentence in self.sentences)]
+        shares = sorted(self.shares.items(), key=lambda share: -abs(share[1]))
+        if weighty := [f"  {share:+5.0%}  {what}" for what, share in shares if abs(share) >= 0.005]:
+            lines += ["What counted for and against it:", *weighty]
+        return "\n".join(lines)
+
+    __repr__ = __str__
+
+
+def explain(
+    engine: Engine, stored: People, item: Id, history: Ids | None, options: Options
+) -> Explanation:
+    catalogue = engine.store.catalogue
+    target = named(catalogue, item)
+    wish = Wish.of(catalogue, history, options, varied=False)
+    request = request_for(engine, stored, wish, allowed_items(catalogue, options), options)
+    tailor = tailor_for(engine, request, wish)
+    liked = {name.at if name.at >= 0 else name.name: name for name in tailor.wish.liked}
+    liked |= {name.at if name.at >= 0 else name.name: name for name in wish.partner}
+    if wish.unknown and not liked:
+        raise UnknownItemError(not_found(wish.unknown[0], did_you_mean(catalogue, wish.unknown[0])))
+    others = [name for name in liked.values() if name.at == UNKNOWN or name.at != target.at]
+    edges = _edges(engine, target, others)
+
+    shares: dict[str, float] = {}
+    if target.at != UNKNOWN and tailor.trained[0] and hasattr(engine.model, "shares"):
+        shares = engine.model.shares(engine.read(request), target.at)
+
+    name = shown(catalogue, target)
+    sentences = [
+        f"{_people(count)} who liked {other} also liked {name}"
+        for other, count in edges[edges["count"] > 0].head(_MOST_SENTENCES).itertuples(index=False)
+    ]
+    if catalogue.schema.given_names and (is_styled(engine) or not sentences):
+        sentences = style_reasons(tailor, target) + sentences
+    sentences = sentences or [_popularity(catalogue, target)]
+    sentences += [not_found(item, did_you_mean(catalogue, item)) for item in wish.unknown]
+    return Explanation(name, sentences, edges, {what: float(s) for what, s in shares.items()})
+
+
+def style_reasons(tailor: Tailor, target: Named) -> list[str]:
+    """What a name shares with the nearest of each parent's names."""
+    catalogue, wish = tailor.catalogue, tailor.wish
+    names, at = catalogue.names, target.at
+    if at == UNKNOWN:
+        names, at = names.extended([target.name]), len(names)
+    reasons = []
+    for side in wish.liked, wish.partner:
+        if liked := [shown(catalogue, item) for item in side if item.at != at]:
+            reasons += names.reasons([at], liked, wish.sex)
+    return list(dict.fromkeys(reasons))
+
+
+def _edges(engine: Engine, target: Named, liked: list[Named]) -> pd.DataFrame:
+    catalogue, both = engine.store.catalogue, {}
+    if liked and target.at != UNKNOWN and catalogue.popularity[target.at]:
+        rows = engine.store.rows([CO_OCCURS], np.array([target.at], np.int32), WHOLE)[CO_OCCURS]
+        both = dict(zip(*(cells.tolist() for cells in rows.row(target.at)), strict=True))
+    edges = pd.DataFrame(
+        {
+            "item": [shown(catalogue, item) for item in reversed(liked)],
+            "count": np.array([both.get(item.at, 0) for item in reversed(liked)], np.int64),
+        }
+    )
+    return edges.sort_values("count", ascending=False, kind="stable", ignore_index=True)
+
+
+def _popularity(catalogue: Catalogue, target: Named) -> str:
+    name = shown(catalogue, target)
+    if users := 0 if target.at == UNKNOWN else int(catalogue.popularity[target.at]):
+        return f"{_people(users)} liked {name}"
+    if catalogue.from_births:
+        return "With no names to go by, the names given most often now come first"
+    return f"Nobody has liked {name} yet"
+
+
+def _people(count: int) -> str:
+    return "1 person" if count == 1 else f"{count:,} people"

@@ -1,0 +1,116 @@
+"""From what someone types to the catalogue's items."""
+
+from math import log10
+from typing import NamedTuple
+
+import numpy as np
+
+from graphrec.asking.options import Ids, as_ids
+from graphrec.errors import UnknownItemError, UsageError
+from graphrec.graph.catalogue import Catalogue
+from graphrec.graph.rows import Indices
+from graphrec.graph.vocabulary import UNKNOWN
+from graphrec.ids import Id, as_id
+
+_SUGGESTIONS = 3
+_DOUBT_OF_A_SLIP = 2.5  # One more slip is forgiven for a name a few hundred times as common.
+
+
+class Named(NamedTuple):
+    """A name as it was written, and its index; `UNKNOWN` for a real name the catalogue lacks."""
+
+    name: Id
+    at: int
+
+
+def find(catalogue: Catalogue, item: Id) -> int:
+    """An item's index, or `UNKNOWN`. A given name is found in any case or accent."""
+    index = catalogue.items.index(item)
+    if catalogue.schema.given_names and (index == UNKNOWN or not catalogue.eligible[index]):
+        found = _most_popular_first(catalogue, catalogue.lookup.equal(item))
+        return int(found[0]) if len(found) else index
+    return index
+
+
+def understand(catalogue: Catalogue, items: Ids | None, unknown: list[Id]) -> list[Named]:
+    """The items that are in the catalogue, or are real names. The others join `unknown`."""
+    understood = []
+    for item in as_ids(items):
+        index = find(catalogue, item)
+        if index != UNKNOWN or _is_a_name(catalogue, item):
+            understood.append(Named(item, index))
+        elif item not in unknown:
+            unknown.append(item)
+    return understood
+
+
+def named(catalogue: Catalogue, item: Id) -> Named:
+    """One item that must be understood. One that nobody has any more counts as never seen."""
+    index = find(catalogue, item := as_id(item, "item"))
+    if index != UNKNOWN and catalogue.eligible[index]:
+        return Named(item, index)
+    if _is_a_name(catalogue, item):
+        return Named(item, UNKNOWN)
+    raise UnknownItemError(not_found(item, did_you_mean(catalogue, item)))
+
+
+def shown(catalogue: Catalogue, item: Named) -> Id:
+    """As the catalogue writes it, unless the caller's spelling has accents of its own."""
+    if item.at == UNKNOWN or catalogue.items.index(item.name) != item.at:
+        return capitalised(item.name)
+    return ids_at(catalogue, [item.at])[0]
+
+
+def capitalised(name: Id) -> Id:
+    return name.strip().title() if isinstance(name, str) and name.islower() else name
+
+
+def ids_at(catalogue: Catalogue, indices: object) -> list[Id]:
+    ids: list[Id] = catalogue.items.take(np.asarray(indices, np.int32)).tolist()
+    return ids
+
+
+def indices_of(items: list[Named]) -> Indices:
+    """Of those that the catalogue holds."""
+    return np.array([item.at for item in items if item.at != UNKNOWN], np.int32)
+
+
+def not_found(item: Id, suggestions: list[Id]) -> str:
+    hint = f" Did you mean {' or '.join(map(str, suggestions))}?" if suggestions else ""
+    return f"{item!r} is not in the catalogue.{hint}"
+
+
+def did_you_mean(catalogue: Catalogue, item: Id) -> list[Id]:
+    """The likeliest names behind a misspelling: the log's own, or else any real ones."""
+    if not catalogue.schema.given_names:
+        return []
+    if not catalogue.from_births:
+        doubt = {
+            at: _DOUBT_OF_A_SLIP * slips - log10(1 + catalogue.popularity[at])
+            for at, slips in catalogue.lookup.near(item).items()
+            if catalogue.eligible[at]
+        }
+        if doubt:
+            return ids_at(catalogue, sorted(doubt, key=doubt.__getitem__)[:_SUGGESTIONS])
+    return list(catalogue.names.facts.did_you_mean(str(item), _SUGGESTIONS))
+
+
+def complete(catalogue: Catalogue, prefix: str, k: int) -> list[Id]:
+    if not isinstance(prefix, str):
+        raise UsageError(f"The beginning of a name must be text, not {prefix!r}.")
+    return ids_at(catalogue, _most_popular_first(catalogue, catalogue.lookup.starting(prefix))[:k])
+
+
+def _most_popular_first(catalogue: Catalogue, indices: list[int]) -> Indices:
+    found = np.array(indices, np.int32)
+    found = found[catalogue.eligible[found]]
+    return found[np.lexsort((found, -catalogue.popularity[found]))]
+
+
+def _is_a_name(catalogue: Catalogue, item: Id) -> bool:
+    """Whether any birth counts know it. Facts ignore digits, which no name has."""
+    if not catalogue.schema.given_names or any(map(str.isdigit, str(item))):
+        return False
+    from graphrec.names import NameFacts
+
+    return (bool(catalogue.births) and item in catalogue.names.facts) or item in NameFacts.builtin()

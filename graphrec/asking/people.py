@@ -1,0 +1,61 @@
+"""Someone who asks, as a batch of one request."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from graphrec.asking.attributes import conformed
+from graphrec.asking.finding import indices_of
+from graphrec.asking.options import Options, as_time
+from graphrec.asking.wishes import Wish
+from graphrec.graph.events import EVENT, Histories
+from graphrec.graph.rows import Indices, Mask
+from graphrec.graph.schema import DISLIKED, NO_ACTIVITY, Schema
+from graphrec.graph.vocabulary import UNKNOWN
+from graphrec.models.engine import Engine
+from graphrec.models.requests import Requests
+from graphrec.parts import to_json
+from graphrec.store.base import People
+
+_STRANGER = np.array([UNKNOWN], np.int32)
+
+
+def request_for(
+    engine: Engine, stored: People, wish: Wish, allowed: Mask, options: Options
+) -> Requests:
+    """The stored user or a stranger, who has also just liked and disliked the wish's names."""
+    schema = engine.store.catalogue.schema
+    events = _and_then(stored.histories.events, indices_of(wish.liked), NO_ACTIVITY, schema)
+    if wish.disliked:
+        events = _and_then(events, indices_of(wish.disliked), DISLIKED, schema)
+    given: Mapping[str, Any] = options.get("attributes") or {}
+    if given:
+        given = conformed(given, engine.bundle.restored("users", lambda own: to_json(own["kinds"])))
+    attributes = {
+        name: np.array([given.get(name, values[0] if len(values) else None)], object)
+        for name, values in stored.attributes.items()
+    }
+    index = stored.index if len(stored.index) else _STRANGER
+    person = People(index, Histories.of([events]), attributes)
+    return Requests.of(
+        person, allowed, repeat=wish.repeat, time=as_time(options.get("time"), schema)
+    )
+
+
+def partner_of(request: Requests, wish: Wish, schema: Schema) -> Requests:
+    """The other parent, who shares the asker's attributes and time."""
+    events = _and_then(np.empty(0, EVENT), indices_of(wish.partner), NO_ACTIVITY, schema)
+    person = People(_STRANGER, Histories.of([events]), request.people.attributes)
+    return Requests.of(person, request.allowed, repeat=True, time=request.time)
+
+
+def _and_then(past: Any, items: Indices, activity: int, schema: Schema) -> Any:
+    if not len(items):
+        return past
+    events = np.empty(len(past) + len(items), EVENT)
+    events[: len(past)] = past
+    now = past["time"].max(initial=schema.latest)
+    events[len(past) :] = (now, np.nan, 0, 0, activity, schema.scope_of(activity))
+    events["item"][len(past) :] = items
+    return events

@@ -1,0 +1,136 @@
+"""One person's list, where it takes more than a model's own order.
+
+Every step reorders a fixed head or the whole catalogue, so a top 10 still begins a top 20.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from graphrec.asking.finding import Named
+from graphrec.asking.wishes import Wish, names_of
+from graphrec.graph.catalogue import Catalogue
+from graphrec.graph.rows import Indices, Mask
+from graphrec.graph.vocabulary import UNKNOWN
+from graphrec.models.name_style import by_style
+
+_HEAD = 500
+_FLATNESS = 10  # Added to a place before inverting it, so that first is not twice second.
+_DISLIKE = 0.95  # The share of its merit that a disliked name's twin loses.
+_CROWD = 1.0  # What ten times the users are worth beside style, where a log's names have no edge.
+
+
+class Ranking(NamedTuple):
+    items: Indices
+    scores: NDArray[np.float32]
+
+    def take(self, places: slice | NDArray[np.intp]) -> "Ranking":
+        return Ranking(self.items[places], self.scores[places])
+
+
+# The best of some depth. A deeper list begins with a shallower one.
+Lister: TypeAlias = Callable[[int], Ranking]
+
+
+@dataclass(frozen=True)
+class Tailor:
+    """Attributes:
+    allowed: what this person may be shown.
+    trained: the model's list for each parent, or `None` where style has to carry it.
+    crowd: whether style is weighed with a log's popularity.
+    """
+
+    catalogue: Catalogue
+    wish: Wish
+    allowed: Mask
+    trained: tuple[Lister | None, Lister | None] = (None, None)
+    crowd: bool = False
+
+    def best(self, k: int) -> Ranking:
+        """Exactly min(k, allowed) items."""
+        lister = self._lister()
+        if not self.wish.varied:
+            return lister(k).take(slice(k))
+        wish, eligible, depth = self.wish, np.count_nonzero(self.allowed), 3 * k
+        liked = [] if wish.repeat else names_of(wish.liked + wish.partner)
+        while True:
+            ranking = lister(depth)
+            whole = len(ranking.items) >= eligible or depth >= eligible
+            places = self.catalogue.names.varied(ranking.items, k, liked, fill=bool(whole))
+            if whole or len(places) == k:
+                items, scores = ranking.take(places)
+                return Ranking(items, np.minimum.accumulate(scores))
+            depth *= 4
+
+    def _lister(self) -> Lister:
+        own, other = self.wish.liked, self.wish.partner
+        if not other:
+            return self._taste(own, self.trained[0])
+        if not own:
+            return self._taste(other, self.trained[1])
+        tastes = self._taste(own, self.trained[0]), self._taste(other, self.trained[1])
+        # By places, not scores, so that the longer list has no more say. The worse counts most.
+        places = np.hypot(*(self._places(taste(_HEAD * 2), _HEAD * 2) for taste in tastes))
+        merit = 1 / (_FLATNESS + places)
+        return _reordered(tastes[0], merit * (merit > merit.min()))
+
+    def _taste(self, liked: list[Named], trained: Lister | None) -> Lister:
+        """One parent's list."""
+        if trained is None:
+            ranking = self._by_style(liked)
+            return lambda _: ranking
+        new = [item for item in liked if item.at == UNKNOWN]
+        disliked = self.wish.disliked if self.catalogue.schema.given_names else []
+        if not new and not disliked:
+            return trained
+        merit = self._merit(trained(_HEAD))
+        if disliked:
+            merit *= 1 - _DISLIKE * self.catalogue.names.resemblance(names_of(disliked))
+        if new:
+            share = len(new) / len(liked)
+            merit = (1 - share) * merit + share * self._merit(
+                self._by_style(new).take(slice(_HEAD))
+            )
+        return _reordered(trained, merit)
+
+    def _by_style(self, liked: list[Named]) -> Ranking:
+        wish = self.wish
+        style = self.catalogue.names.scores(
+            names_of(liked),
+            disliked=names_of(wish.disliked),
+            sex=wish.sex,
+            any_sex=bool(wish.siblings),
+        )
+        if self.crowd:
+            style = style + _CROWD * np.log10(1 + self.catalogue.popularity, dtype=np.float32)
+        return Ranking(*by_style(style, self.allowed))
+
+    def _places(self, ranking: Ranking, depth: int) -> NDArray[np.float64]:
+        """Each item's place in a list; for those past `depth`, or not allowed, beyond the last."""
+        items = ranking.items if self.trained == (None, None) else ranking.items[:depth]
+        places = np.full(len(self.catalogue), float(len(items)))
+        places[items] = np.arange(len(items))
+        return places
+
+    def _merit(self, ranking: Ranking) -> NDArray[np.float64]:
+        merit = np.zeros(len(self.catalogue))
+        merit[ranking.items] = 1 / (_FLATNESS + np.arange(len(ranking.items)))
+        return merit
+
+
+def _reordered(lister: Lister, merit: NDArray[np.float64]) -> Lister:
+    """The items that have merit, by merit, and then the rest of a list with scores of 0."""
+    head = np.flatnonzero(merit).astype(np.int32)
+    head = head[np.argsort(-merit[head], kind="stable")]
+
+    def best(depth: int) -> Ranking:
+        items = head
+        if depth > len(head):
+            rest = lister(depth).items
+            items = np.concatenate([head, rest[merit[rest] == 0]])
+        return Ranking(items, (_FLATNESS * merit[items]).astype(np.float32))
+
+    return best

@@ -1,0 +1,42 @@
+"""Names of the same style, by birth counts and spelling. It needs no log."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from graphrec.errors import UsageError
+from graphrec.graph.graph import Graph
+from graphrec.graph.rows import Indices, Mask, Rows
+from graphrec.models.base import Model, Reading
+from graphrec.parts import Parts
+
+
+@dataclass(frozen=True)
+class NameStyle(Model):
+    """Names of the liked names' era, regions and tradition, about as common and spelt alike."""
+
+    def fit(self, graph: Graph, parts: Parts) -> None:
+        if not graph.catalogue.schema.given_names:
+            raise UsageError(
+                "The name-style model is for given names. If these items are names, fit with "
+                "--names (names=True)."
+            )
+
+    def rank(self, reading: Reading, k: int) -> Rows:
+        names, requests = reading.catalogue.names, reading.requests
+        lists = [Rows.sized([], [], np.empty(0, np.float32))]
+        for request in range(len(requests)):
+            liked = [names.names[at] for at in requests.liked.row(request)[0][::-1]]
+            allowed = requests.allowed.copy()
+            allowed[requests.blocked.row(request)[0]] = False
+            items, scores = by_style(names.scores(liked), allowed)
+            lists.append(Rows.sized([len(items[:k])], items[:k], scores[:k]))
+        return Rows.stack(lists)
+
+
+def by_style(style: NDArray[np.float32], allowed: Mask) -> tuple[Indices, NDArray[np.float32]]:
+    """Every allowed name, best first, with its style score made positive."""
+    items = np.flatnonzero(allowed).astype(np.int32)
+    items = items[np.argsort(-style[items], kind="stable")]
+    return items, np.exp(style[items])
