@@ -1,0 +1,42 @@
+"""Mean nDCG on Book-Crossing's test users, with and without titles, beside random order.
+
+Run `python -m benchmarks.ratings`. GRAPHREC_DATA names a folder that holds `book-crossing/`.
+"""
+
+import os
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+from graphrec.evaluation import evaluate, splits
+from graphrec.learning.text import INSTALL, can_embed
+from graphrec.loaders import read_book_crossing
+from graphrec.progress import show_progress
+
+
+def main() -> None:
+    if "GRAPHREC_DATA" not in os.environ:
+        sys.exit("Set GRAPHREC_DATA to the folder that holds book-crossing/.")
+    log = read_book_crossing(Path(os.environ["GRAPHREC_DATA"], "book-crossing"))
+    assert log.items is not None
+    runs = {
+        "random order": (log, "random"),
+        "ratings, without titles": (replace(log, items=log.items.drop(columns="title")), "ratings"),
+    }
+    if can_embed():
+        runs["ratings, with titles"] = (log, "ratings")
+    else:
+        print(f"For the run with titles, {INSTALL}.", file=sys.stderr)
+    print("| Order | Mean nDCG | 95% interval | Test users |\n|---|---|---|---|")
+    for label, (data, model) in runs.items():
+        with show_progress():
+            row = evaluate(splits.ratings(data), [model]).iloc[0]
+        print(
+            f"| {label} | {row['ndcg']:.4f} | {row['ndcg_low']:.4f} to {row['ndcg_high']:.4f} "
+            f"| {row['users']:,} |",
+            flush=True,
+        )
+
+
+if __name__ == "__main__":
+    main()
