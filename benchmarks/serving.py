@@ -1,0 +1,244 @@
+"""Serving and recording, on a simulated log with the default model and on loopback only.
+
+python -m benchmarks.serving [--only NAME] [--quick]
+"""
+
+import argparse
+import random
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack
+from functools import cached_property, partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from time import perf_counter
+from typing import Any
+from urllib.parse import quote
+from uuid import uuid4
+
+import numpy as np
+import pandas as pd
+
+from benchmarks.served import Served, write_through_crash
+from graphrec import Log, Recommender, load
+from graphrec.names.simulate import simulate
+from tests.services import OwnServer
+
+Rows = Iterator[tuple[str, str]]
+Call = tuple[str, str, Any]
+
+
+class Bench:
+    """One log and one fit, from which every measurement takes a copy of its own."""
+
+    def __init__(self, stack: ExitStack, quick: bool) -> None:
+        self.folder = Path(stack.enter_context(TemporaryDirectory()))
+        self._stack, self._quick = stack, quick
+        self.log = simulate(8_000) if quick else simulate()
+        self.fitted = Recommender().fit(self.log)
+
+    def times(self, full: int) -> int:
+        return full // 40 if self._quick else full
+
+    def file(self) -> Path:
+        path = self.folder / f"{uuid4().hex}.graphrec"
+        self.fitted.save(path)
+        return path
+
+    @cached_property
+    def neo4j(self) -> OwnServer:
+        server = OwnServer(self.folder / "neo4j", gds=False)
+        self._stack.callback(server.kill)
+        self.fitted.save(server.uri)
+        return server
+
+
+def milliseconds(work: Callable[[], object]) -> float:
+    start = perf_counter()
+    work()
+    return 1000 * (perf_counter() - start)
+
+
+def some(log: Log, column: str, count: int, seed: int = 0) -> list[Any]:
+    """Items as often as people choose them; users evenly."""
+    values = log.events[column].drop_duplicates() if column == "user" else log.events[column]
+    return values.sample(count, replace=True, random_state=seed).tolist()
+
+
+def http_latency(model: Path, users: Sequence[Any]) -> tuple[float, float]:
+    """p50 and p99, in milliseconds, of a top ten for each user in turn, as one client sees it."""
+    with Served(model) as server, server.client() as client:
+        ask = partial(client.until_ok, "POST", "/recommend")
+        times = [milliseconds(partial(ask, {"user": user})) for user in users]
+    return float(np.median(times)), float(np.percentile(times, 99))
+
+
+def latency(bench: Bench) -> Rows:
+    p50, p99 = http_latency(bench.file(), some(bench.log, "user", bench.times(5_000)))
+    yield "HTTP recommend, one client", f"p50 {p50:.2f} ms, p99 {p99:.2f} ms ({p99 / p50:.1f}x)"
+
+
+def recording(bench: Bench) -> Rows:
+    for log in bench.log, simulate(10 * len(bench.log)):
+        rec, count = Recommender().fit(log), bench.times(2_000)
+        # Different users for each, so that neither finds its rows warmed by the other.
+        readers, writers = some(log, "user", count), some(log, "user", count, seed=1)
+        alone, both = [], []
+        for reader, writer, item in zip(readers, writers, some(log, "item", count), strict=True):
+            alone.append(milliseconds(partial(rec.recommend, user=reader)))
+            recorded = milliseconds(partial(rec.record, writer, item))
+            both.append(recorded + milliseconds(partial(rec.recommend, user=writer)))
+        first, second = np.median(alone), np.median(both)
+        yield (
+            f"Record, then recommend, in memory, {len(log):,} events",
+            f"p50 {second:.2f} ms against {first:.2f} ms alone ({second / first:.2f}x)",
+        )
+
+
+def _crash_report(bench: Bench, place: str, server: Served, crash: Callable[[], None]) -> str:
+    rng, count = random.Random(0), bench.times(10_000)
+    names = sorted(set(some(bench.log, "item", 400)))
+    first_user, start = max(bench.log.events["user"]) + 1, bench.log.events["time"].max()
+    events = [
+        {
+            "id": f"crash-{at}",
+            "user": first_user + rng.randrange(count // 10),
+            "item": rng.choice(names),
+            "activity": "ENTER_SEARCH",
+            "time": (start + pd.Timedelta(seconds=at)).isoformat(),
+        }
+        for at in range(count)
+    ]
+    acknowledged = write_through_crash(server, events, crash)
+    sent = pd.DataFrame(events).drop(columns="id").astype({"time": bench.log.events["time"].dtype})
+    plain = bench.log.events.astype({"user": int, "item": str, "activity": str})
+    fresh = Recommender("popular").fit(pd.concat([plain, sent], ignore_index=True))
+    with load(place) as stored:
+        held = Counter(stored.events()["id"].dropna())
+        # The writers are new users, so every edge that they change starts at one of these names.
+        equal = all(
+            _edges(stored, name, relation) == _edges(fresh, name, relation)
+            for name in names
+            for relation in ("co_occurs", "followed_by")
+        )
+    lost, doubled = sum(id_ not in held for id_ in acknowledged), sum(n > 1 for n in held.values())
+    return (
+        f"{len(acknowledged):,} acknowledged, {lost} lost, {doubled} doubled, "
+        f"weights {'equal to' if equal else 'DIFFERENT from'} a fresh fit"
+    )
+
+
+def _edges(rec: Recommender, name: str, relation: str) -> dict[str, float]:
+    table = rec.related(name, 10**6, relation)
+    return dict(zip(table["item"].tolist(), table["score"].tolist(), strict=True))
+
+
+def _restart(victim: Served | OwnServer) -> None:
+    victim.kill()
+    victim.start()
+
+
+def server_killed(bench: Bench) -> Rows:
+    with Served(file := bench.file()) as server:
+        report = _crash_report(bench, str(file), server, partial(_restart, server))
+    yield "8 writers on a file, the server killed", report
+
+
+def neo4j_killed(bench: Bench) -> Rows:
+    with Served(uri := bench.neo4j.uri) as server:
+        report = _crash_report(bench, uri, server, partial(_restart, bench.neo4j))
+    yield "8 writers on Neo4j, Neo4j killed", report
+
+
+def visits(log: Log, count: int) -> Iterator[dict[str, Call]]:
+    """One call of each kind for each of some visitors."""
+    columns = [some(log, "item", count, seed) for seed in range(3)]
+    for user, name, *history in zip(some(log, "user", count), *columns, strict=True):
+        id_, filters = uuid4().hex, {"sex": "girl", "length": "4-7", "varied": True}
+        yield {
+            "recommend, user": ("POST", "/recommend", {"user": user}),
+            "recommend, history": ("POST", "/recommend", {"history": history}),
+            "recommend, filters": ("POST", "/recommend", {"history": history, **filters}),
+            "explain": ("POST", "/explain", {"item": name, "history": history}),
+            "related": ("GET", f"/related?item={quote(name)}", None),
+            "describe": ("GET", f"/describe?item={quote(name)}", None),
+            "complete": ("GET", f"/complete?prefix={quote(name[:2])}", None),
+            "neighbourhood": ("GET", f"/neighbourhood?item={quote(name)}", None),
+            "record": ("POST", "/events", [{"id": id_, "user": user, "item": name}]),
+            "retract": ("DELETE", f"/events?id={id_}", None),
+            "record, new user": ("POST", "/events", [{"user": id_, "item": name}]),
+            "forget": ("DELETE", f"/users?user={id_}", None),
+            "health": ("GET", "/health", None),
+            "metrics": ("GET", "/metrics", None),
+        }
+
+
+def endpoints(bench: Bench) -> Rows:
+    for store, place in ("file", bench.file()), ("Neo4j", bench.neo4j.uri):
+        with Served(place) as server, server.client() as client:
+            times = pd.DataFrame(
+                {
+                    kind: milliseconds(partial(client.until_ok, *call))
+                    for kind, call in visit.items()
+                }
+                for visit in visits(bench.log, 30)
+            )
+        for kind, taken in times.items():
+            yield f"{kind} ({store})", f"first {taken[0]:.1f} ms, then {taken[1:].median():.1f} ms"
+
+
+# Of 10,000 requests.
+_MIX = {
+    "recommend, user": 2500,
+    "recommend, history": 2000,
+    "complete": 2000,
+    "related": 1000,
+    "record": 800,
+    "recommend, filters": 500,
+    "mistake": 500,
+    "health": 300,
+    "explain": 150,
+    "describe": 100,
+    "record, new user": 100,
+    "neighbourhood": 40,
+    "metrics": 10,
+}
+
+
+def mixed(bench: Bench) -> Rows:
+    count = bench.times(100_000)
+    kinds = random.Random(0).choices(list(_MIX), list(_MIX.values()), k=count)
+    statuses: Counter[int] = Counter()
+    megabytes = []
+    with Served(bench.file()) as server, server.client() as client:
+        for done, (kind, visit) in enumerate(zip(kinds, visits(bench.log, count), strict=True), 1):
+            mistake = "POST", "/recommend", {"sex": f"no {done}"}
+            statuses[client.call(*visit.get(kind, mistake))[0]] += 1
+            if done % (count // 10) == 0:
+                megabytes.append(f"{server.process.memory_info().rss / 1e6:.0f}")
+    failed = sum(n for status, n in statuses.items() if not 200 <= status < 500)
+    yield f"{count:,} mixed requests", f"{failed} 5xx or unanswered, {statuses[200]:,} with 200"
+    yield "Memory after each tenth of them", f"{', '.join(megabytes)} MB"
+
+
+MEASUREMENTS = {
+    measure.__name__.replace("_", "-"): measure
+    for measure in (latency, recording, server_killed, endpoints, neo4j_killed, mixed)
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", choices=MEASUREMENTS, action="append", help="repeatable")
+    parser.add_argument("--quick", action="store_true", help="a small log and few requests")
+    arguments = parser.parse_args()
+    with ExitStack() as stack:
+        bench = Bench(stack, arguments.quick)
+        print(f"| Work, on {len(bench.log):,} simulated events | Measured |\n|---|---|")
+        for name in arguments.only or MEASUREMENTS:
+            for work, measured in MEASUREMENTS[name](bench):
+                print(f"| {work} | {measured} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,42 @@
+"""Running the app under uvicorn, in one process or several."""
+
+import json
+import os
+from dataclasses import asdict
+from functools import partial
+from tempfile import TemporaryDirectory
+
+import uvicorn
+from fastapi import FastAPI
+
+from graphrec.server.app import create_app
+from graphrec.server.metrics import SHARED_FOLDER
+from graphrec.server.service import Service
+from graphrec.server.settings import Settings
+
+_HANDED_TO_WORKERS = "GRAPHREC_WORKER_SETTINGS"
+
+
+def run(settings: Settings) -> None:
+    """Serve until interrupted. No request is taken before the model is warm."""
+    serve = partial(
+        uvicorn.run,
+        host=settings.host,
+        port=settings.port,
+        workers=settings.workers,
+        access_log=False,  # It would keep the names and users that people ask about.
+        proxy_headers=False,
+        server_header=False,
+        ws="none",
+    )
+    if settings.workers == 1:
+        return serve(create_app(settings))
+    # A store that cannot be opened gets one message here, and not a traceback from each worker.
+    Service(settings.place).close()
+    with TemporaryDirectory(prefix="graphrec-metrics-") as folder:
+        os.environ |= {SHARED_FOLDER: folder, _HANDED_TO_WORKERS: json.dumps(asdict(settings))}
+        return serve(f"{__name__}:worker_app", factory=True, timeout_worker_healthcheck=120)
+
+
+def worker_app() -> FastAPI:
+    return create_app(Settings(**json.loads(os.environ[_HANDED_TO_WORKERS])))
