@@ -23,6 +23,7 @@ from graphrec.models import (
 )
 from graphrec.models.name_style import NameStyle
 from graphrec.parts import Parts, add_note, from_json, to_json
+from graphrec.ratings.model import Ratings
 
 
 def fuse(
@@ -78,6 +79,7 @@ MODELS: dict[str, Model] = {
     "item-knn": ItemKnn(),
     "namerank": NameRank(),
     "name-style": NameStyle(),
+    "ratings": Ratings(),
     **_paper_models(walk=True),
 }
 

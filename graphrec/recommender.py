@@ -26,6 +26,7 @@ from graphrec.models.engine import Engine
 from graphrec.parts import notes_in
 from graphrec.presets import fitted_parts, resolve, stored_model
 from graphrec.progress import step
+from graphrec.ratings.model import Ratings
 from graphrec.store.base import Bundle, People, Store, refuse_to_lose
 from graphrec.store.memory import MemoryStore
 from graphrec.store.places import Auth, Place, check_writable, open_store, write_store
@@ -252,6 +253,21 @@ class Recommender:
 
         with self._reading() as (engine, _):
             return as_networkx(engine.store.snapshot())
+
+    def importance(self, chart: Place | None = None) -> pd.DataFrame:
+        """How much each attribute counts in the ratings model; also drawn, if a file is named."""
+        with self._reading() as (engine, _):
+            if not isinstance(engine.model, Ratings):
+                raise UsageError(f"Only the ratings model has importances, not {engine.model}.")
+            ranker = engine.model.ranker(engine.bundle)
+        if chart is not None:
+            ranker.draw_importance(chart)
+        return ranker.importance()
+
+    @property
+    def given_names(self) -> bool:
+        """Whether the items are given names, to which the options for names apply."""
+        return self._fitted.catalogue.schema.given_names
 
     @property
     def notes(self) -> list[str]:

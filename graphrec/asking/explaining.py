@@ -1,6 +1,6 @@
 """Why an item would be recommended, in words a parent can read."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -11,7 +11,6 @@ from graphrec.asking.finding import Named, did_you_mean, named, not_found, shown
 from graphrec.asking.masks import allowed_items
 from graphrec.asking.options import Ids, Options
 from graphrec.asking.people import request_for
-from graphrec.asking.tailoring import Tailor
 from graphrec.asking.wishes import Wish
 from graphrec.errors import UnknownItemError
 from graphrec.graph.catalogue import Catalogue
@@ -67,12 +66,10 @@ def explain(
     wish = Wish.of(catalogue, history, options, varied=False)
     request = request_for(engine, stored, wish, allowed_items(catalogue, options), options)
     tailor = tailor_for(engine, request, wish)
-    liked = {name.at if name.at >= 0 else name.name: name for name in tailor.wish.liked}
-    liked |= {name.at if name.at >= 0 else name.name: name for name in wish.partner}
-    if wish.unknown and not liked:
+    if wish.unknown and not tailor.wish.liked + wish.partner:
         raise UnknownItemError(not_found(wish.unknown[0], did_you_mean(catalogue, wish.unknown[0])))
-    others = [name for name in liked.values() if name.at == UNKNOWN or name.at != target.at]
-    edges = _edges(engine, target, others)
+    own, partner = (_other_than(target, side) for side in (tailor.wish.liked, wish.partner))
+    edges = _edges(engine, target, _other_than(target, own + partner))
 
     shares: dict[str, float] = {}
     if target.at != UNKNOWN and tailor.trained[0] and hasattr(engine.model, "shares"):
@@ -84,23 +81,32 @@ def explain(
         for other, count in edges[edges["count"] > 0].head(_MOST_SENTENCES).itertuples(index=False)
     ]
     if catalogue.schema.given_names and (is_styled(engine) or not sentences):
-        sentences = style_reasons(tailor, target) + sentences
+        sentences[:0] = style_reasons(catalogue, replace(wish, liked=own, partner=partner), [name])[
+            0
+        ]
     sentences = sentences or [_popularity(catalogue, target)]
     sentences += [not_found(item, did_you_mean(catalogue, item)) for item in wish.unknown]
     return Explanation(name, sentences, edges, {what: float(s) for what, s in shares.items()})
 
 
-def style_reasons(tailor: Tailor, target: Named) -> list[str]:
-    """What a name shares with the nearest of each parent's names."""
-    catalogue, wish = tailor.catalogue, tailor.wish
-    names, at = catalogue.names, target.at
-    if at == UNKNOWN:
-        names, at = names.extended([target.name]), len(names)
-    reasons = []
-    for side in wish.liked, wish.partner:
-        if liked := [shown(catalogue, item) for item in side if item.at != at]:
-            reasons += names.reasons([at], liked, wish.sex)
-    return list(dict.fromkeys(reasons))
+def style_reasons(catalogue: Catalogue, wish: Wish, targets: list[Id]) -> list[list[str]]:
+    """For each of some names, what it shares with the nearest of each parent's names."""
+    names = catalogue.names
+    indices = catalogue.items.indices(targets)
+    if (indices == UNKNOWN).any():
+        names, indices = names.extended(targets), len(names) + np.arange(len(targets), dtype="i4")
+    sides = [
+        names.reasons(indices.tolist(), [shown(catalogue, item) for item in side], wish.sex)
+        for side in (wish.liked, wish.partner)
+    ]
+    return [list(dict.fromkeys(filter(None, pair))) for pair in zip(*sides, strict=True)]
+
+
+def _other_than(target: Named, items: list[Named]) -> list[Named]:
+    """Each item once, but for the target."""
+    distinct = {item if item.at == UNKNOWN else item.at: item for item in items}
+    distinct.pop(target if target.at == UNKNOWN else target.at, None)
+    return list(distinct.values())
 
 
 def _edges(engine: Engine, target: Named, liked: list[Named]) -> pd.DataFrame:

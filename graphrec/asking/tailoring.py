@@ -102,6 +102,7 @@ class Tailor:
             names_of(liked),
             disliked=names_of(wish.disliked),
             sex=wish.sex,
+            era=wish.era,
             any_sex=bool(wish.siblings),
         )
         if self.crowd:

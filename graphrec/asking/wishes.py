@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from graphrec.asking.finding import Named, ids_at, indices_of, understand
-from graphrec.asking.options import Ids, Options, need_given_names
+from graphrec.asking.options import Ids, Options, Range, need_given_names
 from graphrec.graph.catalogue import Catalogue
 from graphrec.graph.rows import Indices, Mask
 from graphrec.graph.schema import DISLIKED
@@ -33,6 +33,7 @@ class Wish:
     blocked: Indices | None = None
     unknown: list[Id] = field(default_factory=list)
     sex: str | None = None
+    era: Range | None = None
     varied: bool = False
     repeat: bool = False
 
@@ -41,9 +42,10 @@ class Wish:
         """`varied` is the model's default."""
         if (asked := options.get("varied")) is not None:
             varied = bool(asked)
-        wish = cls(sex=options.get("sex"), varied=varied, repeat=bool(options.get("repeat")))
+        wish = cls(varied=varied, repeat=bool(options.get("repeat")))
         wish.liked = understand(catalogue, history, wish.unknown)
         if options:
+            wish.sex, wish.era = options.get("sex"), options.get("era")
             wish.partner = understand(catalogue, options.get("partner"), wish.unknown)
             wish.siblings = understand(catalogue, options.get("siblings"), wish.unknown)
             wish.disliked = understand(catalogue, options.get("disliked"), wish.unknown)

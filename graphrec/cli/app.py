@@ -2,7 +2,7 @@
 
 import typer
 
-from graphrec.cli import asking, db, demo, evaluate, fit
+from graphrec.cli import asking, db, demo, evaluate, explore, fit, names, remove, serve
 
 app = typer.Typer(
     name="graphrec",
@@ -13,12 +13,22 @@ app = typer.Typer(
 )
 
 for command in (
+    names.names,
+    names.describe,
     demo.demo,
     fit.fit,
     asking.recommend,
+    asking.explain,
+    asking.rank,
     asking.related,
     evaluate.evaluate,
+    fit.importance,
     fit.refresh,
+    serve.serve,
+    explore.browser,
+    explore.export,
+    remove.remove,
 ):
     app.command()(command)
+app.command(context_settings=explore.OWN_OPTIONS)(explore.cypher)
 app.add_typer(db.app, name="db")

@@ -1,39 +1,21 @@
-"""`graphrec recommend` and `graphrec related`."""
+"""`graphrec recommend`, `rank`, `explain` and `related`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
-from graphrec.cli.output import Format, FormatOption, show, stream, tell, write
-from graphrec.cli.sharing import Length, Stored, options_of, pairs
-from graphrec.errors import UsageError
+from graphrec.cli.options import History, User, arguments, log_options, name_options, tell_doubts
+from graphrec.cli.output import Format, FormatOption, show, show_one, stream, tell, write
+from graphrec.cli.sharing import Length, Stored, options_of
+from graphrec.errors import UnknownItemError, UsageError
 from graphrec.progress import show_progress
 
-if TYPE_CHECKING:
-    import pandas as pd
-
-History = Annotated[
-    list[str] | None, typer.Argument(metavar="[NAME]...", help="Names liked, oldest first.")
-]
-User = Annotated[str | None, typer.Option(help="A stored user, whose history comes first.")]
+OtherModel = Annotated[str | None, typer.Option(help="Another model on the same graph.")]
 
 
-def request_options(
-    allow: Annotated[list[str] | None, typer.Option(help="Only this one. Repeatable.")] = None,
-    exclude: Annotated[list[str] | None, typer.Option(help="Never this one. Repeatable.")] = None,
-    repeat: Annotated[bool, typer.Option("--repeat", help="Let seen items come up again.")] = False,
-    time: Annotated[str | None, typer.Option(help="When the request is made.")] = None,
-    attribute: Annotated[
-        list[str] | None, typer.Option(metavar="NAME=VALUE", help="Describes who is asking.")
-    ] = None,
-) -> dict[str, Any]:
-    attributes = dict(pairs(attribute, "--attribute"))
-    given = {"allow": allow, "exclude": exclude, "repeat": repeat, "time": time}
-    return {name: value for name, value in (given | {"attributes": attributes}).items() if value}
-
-
-@options_of(request_options, "options")
+@options_of(name_options, "of_names")
+@options_of(log_options, "of_log")
 def recommend(
     stored: Stored,
     history: History = None,
@@ -41,10 +23,11 @@ def recommend(
     user: User = None,
     all_users: Annotated[bool, typer.Option("--all-users", help="A list for every user.")] = False,
     k: Length = 10,
-    model: Annotated[str | None, typer.Option(help="Another model on the same graph.")] = None,
+    model: OtherModel = None,
     format: FormatOption = Format.TABLE,
     output: Annotated[Path | None, typer.Option(help="A .csv, .json or .parquet file.")] = None,
-    options: dict[str, Any],
+    of_names: dict[str, Any],
+    of_log: dict[str, Any],
 ) -> None:
     """Recommend for some names, for a stored user, or for every user."""
     from graphrec import load
@@ -52,12 +35,65 @@ def recommend(
     if all_users and (history or user):
         raise UsageError("Give either --all-users, or names and a --user.")
     with show_progress(), load(stored, model=model) as recommender:
+        asked = arguments(history, of_names | of_log, given_names=recommender.given_names)
         if all_users:
-            tables = recommender.recommend_in_parts(None, k, **options)
+            del asked["history"]
+            tables = recommender.recommend_in_parts(None, k, **asked)
             return write(tables, output) if output else stream(tables, format)
-        table = recommender.recommend(history, k, user=user, **options)
-    tell_doubts(table)
+        table = recommender.recommend(k=k, user=user, **asked)
+    tell_doubts(table, asked)
+    if table.attrs["fallback"]:
+        tell("There is no history to go by, so this list is not personal.")
     return write([table], output) if output else show(table, format)
+
+
+@options_of(log_options, "of_log")
+def rank(
+    stored: Stored,
+    items: Annotated[list[str], typer.Argument(metavar="ITEM...", help="What to put in order.")],
+    *,
+    user: User = None,
+    liked: Annotated[list[str] | None, typer.Option(help="An item liked. Repeatable.")] = None,
+    model: OtherModel = None,
+    format: FormatOption = Format.TABLE,
+    of_log: dict[str, Any],
+) -> None:
+    """Put some items in order for a stored user, a history, or a person's attributes."""
+    from graphrec import load
+    from graphrec.asking.finding import not_found
+
+    with show_progress(), load(stored, model=model) as recommender:
+        asked = arguments(liked, of_log | {"allow": items}, given_names=recommender.given_names)
+        wanted = asked.pop("allow")
+        table = recommender.rank(wanted, user=user, **asked)
+    if set(wanted) <= set(table.attrs["unknown"]):
+        raise UnknownItemError(" ".join(not_found(*x) for x in table.attrs["did_you_mean"].items()))
+    tell_doubts(table, asked)
+    show(table, format)
+
+
+@options_of(name_options, "of_names")
+@options_of(log_options, "of_log")
+def explain(
+    stored: Stored,
+    item: Annotated[str, typer.Argument(metavar="ITEM", help="The recommendation to explain.")],
+    history: History = None,
+    *,
+    user: User = None,
+    model: OtherModel = None,
+    format: FormatOption = Format.TABLE,
+    of_names: dict[str, Any],
+    of_log: dict[str, Any],
+) -> None:
+    """Say why an item is recommended for some names, or for a stored user."""
+    from graphrec import load
+
+    with show_progress(), load(stored, model=model) as recommender:
+        asked = arguments(history, of_names | of_log, given_names=recommender.given_names)
+        explanation = recommender.explain(item, user=user, **asked)
+    if format == Format.CSV:
+        return show(explanation.edges, format)
+    return show_one(explanation, format)
 
 
 def related(
@@ -65,8 +101,12 @@ def related(
     name: Annotated[str | None, typer.Argument(help="Leave it out for every name.")] = None,
     k: Length = 10,
     relation: Annotated[
-        str, typer.Option(help="co_occurs, followed_by, sounds_like or same_era.")
-    ] = "co_occurs",
+        str | None,
+        typer.Option(
+            help="co_occurs, followed_by, sounds_like or same_era.",
+            show_default="the first, or the last two for a name without such edges",
+        ),
+    ] = None,
     format: FormatOption = Format.TABLE,
     draw: Annotated[
         Path | None, typer.Option(help="Also draw the neighbourhood, to an .html or .png file.")
@@ -84,11 +124,3 @@ def related(
 
             explore.draw(recommender, name, draw)
     show(table, format)
-
-
-def tell_doubts(table: "pd.DataFrame") -> None:
-    """Say what a request left out, and whether its list is personal."""
-    for item in table.attrs["unknown"]:
-        tell(f"Left out {item!r}, which is not in the catalogue.")
-    if table.attrs["fallback"]:
-        tell("There is no history to go by, so this list is not personal.")

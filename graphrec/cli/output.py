@@ -1,11 +1,12 @@
 """Tables on standard output or in a file, with users' text kept as text."""
 
+import json
 import re
 import sys
 from collections.abc import Iterable
 from enum import StrEnum
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, Annotated, Any
+from typing import IO, TYPE_CHECKING, Annotated, Any, Protocol
 
 import typer
 
@@ -26,12 +27,16 @@ class Format(StrEnum):
     JSON = "json"
 
 
+class _Printable(Protocol):
+    def to_dict(self) -> dict[str, Any]: ...
+
+
 FormatOption = Annotated[Format, typer.Option("--format", help="How to print the result.")]
 
 
 def tell(message: object) -> None:
     """Say something beside the result, on standard error."""
-    typer.echo(_printable(message), err=True)
+    typer.echo(printable(message), err=True)
 
 
 def show(frame: "pd.DataFrame", format: Format = Format.TABLE, title: str | None = None) -> None:
@@ -39,6 +44,14 @@ def show(frame: "pd.DataFrame", format: Format = Format.TABLE, title: str | None
         _print_table(frame, title)
     else:
         stream([frame], format)
+
+
+def show_one(thing: _Printable, format: Format) -> None:
+    """Print an answer that is not a table."""
+    if format == Format.CSV:
+        raise UsageError("This answer is no table. Use --format json.")
+    as_json = format == Format.JSON
+    typer.echo(json.dumps(thing.to_dict(), ensure_ascii=False) if as_json else printable(thing))
 
 
 def stream(frames: Iterable["pd.DataFrame"], format: Format) -> None:
@@ -67,10 +80,10 @@ def _print_table(frame: "pd.DataFrame", title: str | None = None) -> None:
     from rich.table import Table
     from rich.text import Text
 
-    table = Table(title=title and Text(_printable(title)), box=box.SIMPLE_HEAD, title_style="bold")
+    table = Table(title=title and Text(printable(title)), box=box.SIMPLE_HEAD, title_style="bold")
     for name, column in frame.items():
         justify: Any = "right" if column.dtype.kind in "iuf" else "left"
-        table.add_column(Text(_printable(name)), justify=justify, overflow="fold")
+        table.add_column(Text(printable(name)), justify=justify, overflow="fold")
     for row in frame.itertuples(index=False):
         table.add_row(*(Text(_cell(value)) for value in row))
     # In a pipe there is no edge to wrap at.
@@ -82,10 +95,10 @@ def _cell(value: object) -> str:
         return "" if value != value else f"{value:.0f}" if value.is_integer() else f"{value:.4f}"
     if isinstance(value, list | tuple):
         return ", ".join(map(_cell, value))
-    return "" if value is None else _printable(value)
+    return "" if value is None else printable(value)
 
 
-def _printable(value: object) -> str:
+def printable(value: object) -> str:
     return _CONTROL.sub("\N{REPLACEMENT CHARACTER}", str(value))
 
 

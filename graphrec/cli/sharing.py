@@ -3,6 +3,7 @@
 import inspect
 from collections.abc import Callable
 from functools import wraps
+from pathlib import Path
 from typing import Annotated, Any, TypeAlias
 
 import typer
@@ -11,6 +12,12 @@ Command: TypeAlias = Callable[..., None]
 
 Stored = Annotated[str, typer.Argument(metavar="FILE|URI", help="A model file, or a Neo4j URI.")]
 Length = Annotated[int, typer.Option("-k", min=1, help="How many to list.")]
+Replace = Annotated[
+    bool, typer.Option("--replace", help="Give up another graph, or recorded events, there.")
+]
+Counts = Annotated[
+    Path | None, typer.Option(help="Birth counts to use in place of the built-in US ones.")
+]
 
 
 def options_of(build: Callable[..., Any], name: str) -> Callable[[Command], Command]:

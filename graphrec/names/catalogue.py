@@ -10,12 +10,13 @@ from numpy.typing import NDArray
 from graphrec.ids import Id
 from graphrec.names import relations
 from graphrec.names.facts import NameFacts
-from graphrec.names.filters import NameFilter, Sex, parse_sex
+from graphrec.names.filters import NameFilter, Range, Sex, parse_sex
 from graphrec.names.forms import contractions
 from graphrec.names.reasons import reason
 from graphrec.names.sounds import codes_of, letters_of
 from graphrec.names.spelling import Spelling
 from graphrec.names.style import Floats, Likeness, Style, affinities, sex_gap
+from graphrec.names.tally import SHARE_OF_STEP
 from graphrec.names.traits import Traits
 from graphrec.names.variety import varied
 from graphrec.progress import step
@@ -78,6 +79,7 @@ class NameCatalogue:
         disliked: Sequence[Id] = (),
         sex: str | None = None,
         any_sex: bool = False,
+        era: Range | None = None,
     ) -> Floats:
         """How well each name goes with the liked ones; with none, how common it is now.
 
@@ -86,6 +88,7 @@ class NameCatalogue:
         Args:
             sex: judge unisex names by their use for this sex. Without it, names of the liked
                 names' sex come first, unless `any_sex` is set, as it is for a sibling.
+            era: with no liked names, go by how common each was then.
         """
         asked = parse_sex(sex)
         style = self._styles(asked)
@@ -95,6 +98,9 @@ class NameCatalogue:
             scores = affinities(given, style, likeness).mean(axis=0)
             if asked is None and not any_sex:
                 scores -= sex_gap(given.traits, self.traits)
+        elif years := NameFilter.of(era=era).era:
+            then = SHARE_OF_STEP[style.curves[:, self.facts.periods_in(years)]]
+            scores = np.log10(1 + 1e6 * then.mean(axis=1)) / 4
         if len(disliked):
             scores -= _DISLIKE * self.resemblance(disliked)
         return np.asarray(scores, dtype=np.float32)

@@ -106,6 +106,10 @@ class NameFacts:
         keys = map(bytes.decode, self.keys[np.fromiter(rows, np.intp)].tolist())
         return [self._spellings.get(key) or key.title() for key in keys]
 
+    def periods_in(self, era: tuple[int, int]) -> NDArray[np.bool_]:
+        """Which periods of a curve overlap some years."""
+        return (self.periods[:, 1] >= era[0]) & (self.periods[:, 0] <= era[1])
+
     def did_you_mean(self, name: str, limit: int = 3) -> list[str]:
         """Established names one or two slips of the keyboard away, the likeliest first."""
         from rapidfuzz.distance import OSA

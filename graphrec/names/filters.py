@@ -99,7 +99,7 @@ class NameFilter:
         return keep
 
     def _in_era(self, traits: Traits, facts: NameFacts, era: tuple[int, int]) -> NDArray[np.bool_]:
-        during = (facts.periods[:, 1] >= era[0]) & (facts.periods[:, 0] <= era[1])
+        during = facts.periods_in(era)
         if not during.any():
             first, last, _ = facts.years
             raise UsageError(

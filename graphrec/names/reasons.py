@@ -62,7 +62,7 @@ def _is_back(steps: NDArray[np.uint8]) -> bool:
 def _letters(one: str, other: str) -> str:
     start, end = _shared_start(one, other), _shared_start(one[::-1], other[::-1])[::-1]
     if max(len(start), len(end)) < 2:
-        return "spelt with the same letters"
+        return "spelt a little alike"
     return f"starts with {start.title()}-" if len(start) >= len(end) else f"ends in -{end}"
 
 

@@ -1,0 +1,99 @@
+"""`graphrec names` and `graphrec describe`, which need no log and no model."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, cast
+
+import typer
+
+from graphrec.cli.options import History, arguments, name_options, tell_doubts
+from graphrec.cli.output import Format, FormatOption, printable, show, show_one, tell
+from graphrec.cli.sharing import Counts, Length, Replace, options_of
+from graphrec.errors import UsageError
+from graphrec.progress import show_progress
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from graphrec.asking.options import Options
+
+_VARIANTS_SHOWN = 3
+
+
+@options_of(name_options, "options")
+def names(
+    liked: History = None,
+    *,
+    k: Length = 10,
+    counts: Counts = None,
+    to: Annotated[
+        str | None, typer.Option(metavar="FILE|URI", help="Store the graph of names there instead.")
+    ] = None,
+    replace: Replace = False,
+    format: FormatOption = Format.TABLE,
+    options: dict[str, Any],
+) -> None:
+    """Suggest names that go with those you like, such as: names Emma Clara --sex f."""
+    from graphrec.asking.builtin import builtin_catalogue
+    from graphrec.asking.suggesting import suggest
+
+    if to is not None:
+        if liked or options:
+            raise UsageError(f"--to stores every name. Then ask with: graphrec recommend {to} ...")
+        return _store(counts, to, replace)
+    asked = arguments(liked, options, given_names=True)
+    wishes = cast("Options", {name: asked[name] for name in options})
+    table = suggest(builtin_catalogue(counts), asked["history"], k, wishes)
+    tell_doubts(table, asked)
+    if format != Format.TABLE:
+        return show(table, format)
+    return _print_names(table) if len(table) else None
+
+
+def describe(
+    words: Annotated[
+        list[str],
+        typer.Argument(metavar="[FILE|URI] NAME", help="Without a model: the built-in names."),
+    ],
+    counts: Counts = None,
+    format: FormatOption = Format.TABLE,
+) -> None:
+    """Show one name: its facts, its curve, its other spellings and related names."""
+    *stored, name = words
+    if len(stored) > 1 or (stored and counts):
+        raise UsageError("Give one name, after at most one of a model and --counts.")
+    if stored:
+        from graphrec import load
+
+        with show_progress(), load(stored[0]) as recommender:
+            description = recommender.describe(name)
+    else:
+        from graphrec.asking import builtin, describing
+
+        description = describing.describe(builtin.builtin_catalogue(counts), name)
+    show_one(description, format)
+
+
+def _store(counts: Path | None, place: str, replace: bool) -> None:
+    from graphrec import builtin_names
+
+    with show_progress():
+        builtin_names(counts, place, replace=replace).close()
+    tell(f"Stored the names in {place}.")
+
+
+def _print_names(table: "pd.DataFrame") -> None:
+    """Two lines a name, which fit a narrow terminal where a table's columns would not."""
+    digits, width = len(str(len(table))), max(map(len, table["item"]))
+    first, last = map(str, table.attrs["years"])
+    span = len(table["curve"].iloc[0])
+    if span > len(first + last):
+        axis = first + last.rjust(span - len(first))
+        typer.secho(" " * (digits + width + 4) + axis, dim=True)
+    for row in table.to_dict("records"):
+        name = typer.style(printable(row["item"]).ljust(width), bold=True)
+        curve = typer.style(row["curve"], fg="cyan") if span > 1 else ""
+        variants = printable(", ".join(row.get("variants", ())[:_VARIANTS_SHOWN]))
+        also = f"  also {variants}" if variants else ""
+        typer.echo(f"{row['rank']:>{digits}}  {name}  {curve}{also}".rstrip())
+        for reason in row["reason"].split("; "):
+            typer.secho(" " * (digits + 4) + printable(reason), dim=True)

@@ -1,0 +1,85 @@
+"""The ratings ranker as a model, which a store saves, loads and refreshes like any other."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from graphrec.graph import attributes
+from graphrec.graph.graph import Graph
+from graphrec.graph.logs import events_table
+from graphrec.graph.rows import Rows
+from graphrec.graph.vocabulary import Vocabulary
+from graphrec.learning.text import DEFAULT_MODEL
+from graphrec.log import Log
+from graphrec.models.base import Model, Reading
+from graphrec.parts import Parts, add_note, from_json, nest, to_json
+from graphrec.store.base import Bundle
+
+if TYPE_CHECKING:
+    from graphrec.ratings.ranker import RatingsRanker
+
+
+@dataclass(frozen=True)
+class Ratings(Model):
+    """Orders items by the rating that a user with the asker's attributes would give them.
+
+    Attributes:
+        text_model: a Sentence Transformers model or its folder; `None` embeds nothing.
+    """
+
+    batch = 16
+
+    text_model: str | None = DEFAULT_MODEL
+
+    def fit(self, graph: Graph, parts: Parts) -> None:
+        from graphrec.ratings.ranker import RatingsRanker
+
+        if "rated/json" in parts:
+            return
+        log = _log_of(graph)
+        ranker = RatingsRanker(text_model=self.text_model).fit(log)
+        described = ranker.importance().query("of == 'user'")["attribute"].tolist()
+        parts |= nest("ratings", ranker.to_parts())
+        parts["rated/json"] = from_json({"items": len(graph.catalogue), "attributes": described})
+        for note in ranker.notes:
+            add_note(parts, note)
+
+    def rank(self, reading: Reading, k: int) -> Rows:
+        """Items that came after the fit are left to follow, by popularity."""
+        requests, ranker = reading.requests, self.ranker(reading.bundle)
+        fitted = reading.bundle.restored("rated", lambda own: to_json(own["json"]))
+        items = np.flatnonzero(requests.allowed[: fitted["items"]]).astype(np.int32)
+        ids = reading.catalogue.items.take(items).tolist()
+        lists = [Rows.sized([], [], np.empty(0, np.float32))]
+        for request in range(len(requests)):
+            known = requests.people.attributes
+            person = {name: known[name][request] for name in fitted["attributes"]}
+            scores = ranker.score(ids, attributes=person) if ids else np.empty(0)
+            order = np.argsort(-scores, kind="stable")
+            order = order[~np.isin(items[order], requests.blocked.row(request)[0])][:k]
+            positive = np.logaddexp(0, scores[order]).astype(np.float32)
+            lists.append(Rows.sized([len(order)], items[order], positive))
+        return Rows.stack(lists)
+
+    @staticmethod
+    def ranker(bundle: Bundle) -> "RatingsRanker":
+        from graphrec.ratings.ranker import RatingsRanker
+
+        return bundle.restored("ratings", RatingsRanker.from_parts)
+
+
+def _log_of(graph: Graph) -> Log:
+    events, catalogue = events_table(graph), graph.catalogue
+    categories = {name: "category" for name in ("user", "item", "activity") if name in events}
+    return Log(
+        events.astype(categories),
+        names=catalogue.schema.given_names,
+        users=_table("user", graph.users, graph.user_attributes, graph.active_users()),
+        items=_table("item", catalogue.items, catalogue.attributes, graph.all_items),
+    )
+
+
+def _table(side: str, ids: Vocabulary, values: attributes.Attributes, at: Any) -> pd.DataFrame:
+    return attributes.to_table(values, at).assign(**{side: ids.take(at)})
