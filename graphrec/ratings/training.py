@@ -19,11 +19,15 @@ from graphrec.ratings.table import latest_ratings, shuffled_tenths, with_a_prefe
 from graphrec.ratings.tastes import Ratings
 
 BOOSTING: dict[str, Any] = {
-    "loss": "YetiRank",
-    "trees": 400,
+    # The whole list counts toward nDCG, so later places are hardly discounted.
+    "loss": "YetiRank:permutations=2;decay=0.99",
+    "trees": 300,
     "depth": 4,
-    "learning_rate": 0.05,
+    "learning_rate": 0.07,
     "patience": 100,
+    # Validation nDCG is noisy, and a lucky peak after a few trees would leave many items tied.
+    "best_model_min_trees": 100,
+    "rsm": 0.3,
     "border_count": 32,
     "eval_metric": "NDCG:type=Base",
 }
