@@ -92,12 +92,7 @@ class RatingsRanker:
         """
         features, booster = self._model()
         users, catalogue = features.tastes.users, features.tastes.items
-        described = None
-        if isinstance(items, pd.DataFrame):
-            if "item" not in items:
-                raise UsageError("A table of items to rank needs a column item.")
-            items, described = items["item"], items.drop(columns="item")
-        ids = [items] if isinstance(items, str | int) else list(items)
+        ids, described = _listed(items)
         rows = catalogue.rows(ids)
         if (described is None or described.empty) and (rows < 0).any():
             raise UnknownItemError(
@@ -175,3 +170,13 @@ class RatingsRanker:
         if self._fitted is None:
             raise UsageError("This ranker has not been fitted. Call fit(log) first.")
         return self._fitted
+
+
+def _listed(items: Iterable[Id] | pd.DataFrame) -> tuple[list[Id], pd.DataFrame | None]:
+    """The ids to rank, and the attributes that came with them."""
+    if not isinstance(items, pd.DataFrame):
+        return [items] if isinstance(items, str | int) else list(items), None
+    table: pd.DataFrame = items
+    if "item" not in table:
+        raise UsageError("A table of items to rank needs a column item.")
+    return table["item"].tolist(), table.drop(columns="item")

@@ -15,7 +15,7 @@ def latest_ratings(log: Log) -> pd.DataFrame:
     events = log.events
     if "rating" not in events or events["rating"].isna().all():
         raise DataError("The log has no ratings. Name its rating column when you read it.")
-    events = events[np.isfinite(events["rating"])]
+    events = events[events["rating"].abs() < np.inf]
     if "activity" in events:
         events = events[~events["activity"].str.casefold().isin(OPINIONS)]
     if "time" in events:

@@ -144,4 +144,4 @@ def _crossed(users: Catalogue, items: Catalogue) -> Iterator[tuple[str, str]]:
 
 
 def _pairs(first: NDArray[Any], second: NDArray[Any]) -> NDArray[np.int64]:
-    return (first.astype(np.int64) << 32) + second
+    return np.asarray((first.astype(np.int64) << 32) + second)
