@@ -12,16 +12,17 @@ from graphrec.loaders import read_log
 
 ACTIVITIES = ["ENTER_SEARCH"] * 4 + ["LINK_SEARCH", "NAME_DETAILS", "ADD_FAVORITE"]
 OPINIONS = ["ban", "dislike", "unban"]
+BANS = ("ban", "ban", "unban")  # A disliked name also demotes its like, which no model defines.
 _SYLLABLES = ["la", "mi", "no", "ra", "se", "ti", "vo", "ka", "du", "be", "fa", "jo", "pe", "zu"]
 NAMES = ["".join(parts).title() for parts in product(_SYLLABLES, repeat=3)]
 
 
-def random_events(seed, users=60, names=30, longest=9, opinions=True):
+def random_events(seed, users=60, names=30, longest=9, opinions=BANS):
     """Unsorted events with popular and rare names, repeats, equal times and every activity."""
     rng = random.Random(seed)
     pool = rng.sample(NAMES, names)
     popularity = [1 / rank for rank in range(1, names + 1)]
-    activities = ACTIVITIES * 4 + OPINIONS * opinions
+    activities = [*ACTIVITIES * 4, *opinions]
     rows = [
         (user, name, rng.randrange(1900, 1920), rng.choice(activities))
         for user in range(100, 100 + users)

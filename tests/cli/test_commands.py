@@ -86,10 +86,10 @@ def test_every_format_says_what_the_library_does(run, rec, line, ask):
 
 
 def test_doubts_go_to_standard_error(run):
-    outcome = run("recommend model Nobody --format csv")
+    outcome = run(f"recommend model Nobody {NAME} --format csv")
     assert len(outcome.csv()) == 10
     assert "'Nobody'" in outcome.err
-    assert "not personal" in outcome.err
+    assert "not personal" in run("recommend model --user 1").err
 
 
 def test_an_empty_list_is_still_a_table(run):

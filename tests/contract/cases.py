@@ -4,5 +4,5 @@ from graphrec.presets import MODELS
 
 STORES = ["memory", "file", "neo4j"]
 # These need ratings or given names, and have tests of their own.
-_SPECIAL = {"ratings", "names"}
+_SPECIAL = {"ratings", "name-style"}
 LIST_MODELS = [name for name in MODELS if name not in _SPECIAL]

@@ -35,6 +35,13 @@ def test_a_crawler_changes_nobodys_list(model):
     assert any("crawlers" in note for note in crawled.notes)
 
 
+def test_a_crawler_does_not_change_what_a_dislike_does():
+    people = random_events(0, opinions=["dislike"])
+    crawled = Recommender("popular").fit(names_log(pd.concat([crawl(MAX_NAMES + 1), people])))
+    expected = Recommender("popular").fit(names_log(people)).recommend_all(USERS)
+    assert_frame_equal(crawled.recommend_all(USERS), expected)
+
+
 @pytest.mark.parametrize("live", [False, True])
 def test_a_hundred_thousand_names_are_quick(live):
     rec, events = Recommender("paper").fit(names_log(PEOPLE)), crawl(100_000)

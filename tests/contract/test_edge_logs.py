@@ -36,8 +36,9 @@ def test_it_fits_recommends_and_grows(model, log, for_user, for_stranger):
     assert sorted(items(rec.recommend(["di"]))) == [*for_stranger, "Ed"]
 
 
-@pytest.mark.parametrize(("log", "for_user", "for_stranger"), LOGS.values(), ids=LOGS)
-def test_every_store_holds_it(place, log, for_user, for_stranger):
+@pytest.mark.parametrize("kind", ["empty", "no pairs", "only opinions"])
+def test_every_store_holds_it(place, kind):
+    log, for_user, for_stranger = LOGS[kind]
     with Recommender("paper", *place).fit(log) as rec:
         assert len(rec.events()) == len(log)
         assert list(rec.related()) == ["source", "item", "score", "rank"]

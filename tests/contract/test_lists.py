@@ -11,11 +11,11 @@ from graphrec import Recommender, load
 from graphrec.asking import batch
 from graphrec.graph import compiled
 from tests.contract.cases import LIST_MODELS, STORES
-from tests.logs import NAMES, events_of, items, names_log, random_events
+from tests.logs import NAMES, OPINIONS, events_of, items, names_log, random_events
 from tests.oracle import Oracle
 
 EVERYTHING, STRANGER = 1, 2
-_SOME = random_events(0)
+_SOME = random_events(0, opinions=OPINIONS)
 _GLUTTON = {"user": EVERYTHING, "item": _SOME["item"].unique(), "time": 1910}
 EVENTS = pd.concat([_SOME, pd.DataFrame(_GLUTTON).assign(activity="LINK_SEARCH")])
 ORACLE = Oracle(EVENTS)
@@ -37,9 +37,9 @@ def opened(request, tmp_path_factory):
     def written(store):
         place, auth = tmp_path_factory.mktemp("lists") / "names.graphrec", None
         if store == "neo4j":
-            server = request.getfixturevalue("neo4j_server")
+            server = request.getfixturevalue("module_neo4j")
             place, auth = server.uri, server.auth
-        Recommender("paper", place, auth).fit(names_log(EVENTS), replace=True).close()
+        Recommender("paper", place, auth).fit(names_log(EVENTS)).close()
         return place, auth
 
     @cache
@@ -98,12 +98,12 @@ def test_repeat_brings_back_what_was_seen_but_not_what_was_banned(rec):
 
 
 def test_no_history_gets_a_labelled_fallback(rec):
-    tables = [rec.recommend(), rec.recommend(["Nobody"]), rec.recommend(user=STRANGER)]
+    tables = [rec.recommend(), rec.recommend([]), rec.recommend(user=STRANGER)]
     assert [table.attrs["fallback"] for table in tables] == [True] * 3
-    assert [table.attrs["unknown"] for table in tables] == [[], ["Nobody"], []]
     assert len(tables[0]) == 10
     assert items(tables[0]) == items(tables[1]) == items(tables[2])
-    assert not rec.recommend(HISTORY).attrs["fallback"]
+    personal = rec.recommend([*HISTORY, "Nobody"])
+    assert (personal.attrs["fallback"], personal.attrs["unknown"]) == (False, ["Nobody"])
 
 
 def test_a_batch_is_its_single_requests_even_past_one_who_has_seen_everything(rec):

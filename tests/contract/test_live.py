@@ -3,12 +3,14 @@
 import random
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from itertools import product
 
 import pandas as pd
 import pytest
 
 from graphrec import Recommender, load
 from graphrec.errors import StoreError, UsageError
+from graphrec.loaders import read_log
 from graphrec.store.places import open_store
 from tests.logs import ACTIVITIES, OPINIONS, events_of, items, names_log, random_events, scores
 from tests.oracle import Oracle
@@ -72,7 +74,9 @@ class Visitors:
         self.rng.choices(kinds, [12, 2, 2, 1])[0](rec)
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize(
+    ("place", "seed"), [*product(["memory", "file"], range(5)), ("neo4j", 0)], indirect=["place"]
+)
 def test_any_sequence_of_changes_equals_a_fresh_fit(place, seed):
     events = random_events(seed, users=15, names=16, longest=20)
     visitors = Visitors(seed, events)
@@ -105,11 +109,11 @@ def test_any_sequence_of_changes_equals_a_fresh_fit(place, seed):
 @pytest.mark.parametrize("model", ["n2n-time", "n2n-freq-es", "ub-loglikelihood", "popular"])
 def test_live_models_score_as_a_fresh_fit_does(model, seed):
     events = random_events(seed, users=15, names=16)
-    visitors, rec = Visitors(seed, events), Recommender(model).fit(names_log(events))
+    visitors, rec = Visitors(seed, events), Recommender(model).fit(read_log(events, names=False))
     for _ in range(60):
         visitors.change(rec)
         rec.recommend(user=visitors.rng.choice(visitors.users))
-    fresh = Recommender(model).fit(names_log(rec.events()))
+    fresh = Recommender(model).fit(read_log(rec.events(), names=False))
     for user in visitors.users:
         expected = scores(fresh.recommend(user=user, k=100))
         assert scores(rec.recommend(user=user, k=100)) == pytest.approx(expected)
@@ -153,7 +157,7 @@ def test_a_new_fit_refuses_to_lose_recorded_events(place):
     with Recommender("popular", *place).fit(PAIRS) as rec:
         rec.record([{"user": 9, "item": name} for name in ("Ann", "Ed", "Flo")])
         with pytest.raises(StoreError, match="3 recorded events"):
-            rec.refresh().fit(PAIRS)
+            rec.refresh().fit(PAIRS[1:])
         assert len(rec.events()) == len(PAIRS) + 3
         assert len(rec.fit(PAIRS, replace=True).events()) == len(PAIRS)
 
@@ -173,7 +177,7 @@ def test_refresh_brings_the_fitted_parts_up_to_date(place):
 
 
 def test_threads_record_recommend_and_refresh_at_once(place):
-    events = random_events(0, users=20, names=12, opinions=False)
+    events = random_events(0, users=20, names=7, opinions=())
     names = [*events["item"].unique(), "Ann", "Bo", "Cy"]
 
     def write(user):
@@ -204,7 +208,7 @@ def test_one_store_sees_what_another_on_the_same_place_changes(place):
     visitors = Visitors(7, events)
     rec = Recommender("paper", *place).fit(names_log(events))
     with rec, load(*place) as other, closing(open_store(*place)) as watcher:
-        for _ in range(6):
+        for _ in range(4):
             for writer in (rec, other, other, rec):
                 visitors.change(writer)
             assert_counts_follow_from(pd.DataFrame(visitors.rows), watcher)

@@ -67,7 +67,7 @@ def test_scores_where_rounding_decides_ties(name, reference, seed):
 
 
 def test_item_knn_keeps_each_items_nearest():
-    events = random_events(5, opinions=False)
+    events = random_events(5, opinions=())
     rec = Recommender(ItemKnn(neighbours=3)).fit(names_log(events))
     for item, cosines in Oracle(events).cosines().items():
         found = {other: score for other, score in scores(rec.recommend([item])).items() if score}
