@@ -234,9 +234,10 @@ class Recommender:
         """Fit the model again on the stored events. Readers and writers carry on meanwhile."""
         with self._reading() as (engine, _):
             frozen = engine.store.snapshot().to_parts()
+            model = engine.store.bundle.restored("model", stored_model)
         graph = Graph.from_parts(frozen)
-        with step(f"Fitting {engine.model}"):
-            parts = fitted_parts(engine.model, graph)
+        with step(f"Fitting {model}"):
+            parts = fitted_parts(model, graph)
         with self._lock:
             engine.store.publish(parts, graph)
         return self

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
@@ -32,7 +32,9 @@ class ManyLists:
         self._store = MemoryStore(graph, engine.bundle)
         self._engine = Engine(self._store, engine.model, engine.bundle)
         self._k, self._filters = min(k, max(len(graph.catalogue), 1)), filters
-        self._wish = Wish.of(graph.catalogue, None, Options(**filters), is_styled(engine))
+        self._wish = Wish.of(graph.catalogue, None, cast(Options, filters), is_styled(engine))
+        self._time = as_time(filters.get("time"), graph.catalogue.schema)
+        allowed_items(graph.catalogue, filters)  # Refuse a bad filter before any output begins.
         if users is None:
             self._index = graph.active_users()
             self._ids = graph.users.take(self._index)
@@ -55,14 +57,13 @@ class ManyLists:
     def _wave(self, tasks: list[slice]) -> list[pd.DataFrame]:
         catalogue = self._store.catalogue
         allowed = allowed_items(catalogue, self._filters)
-        time = as_time(self._filters.get("time"), catalogue.schema)
         # Merge recent changes now, since that is not safe once the threads are reading.
         self._store.graph.timelines.all()
         catalogue.items.settle()
 
         def ask(users: Indices) -> Requests:
             people = self._store.people_at(users)
-            return Requests.of(people, allowed, repeat=self._wish.repeat, time=time)
+            return Requests.of(people, allowed, repeat=self._wish.repeat, time=self._time)
 
         def answer(task: slice) -> tuple[pd.DataFrame, Rows]:
             requests = ask(self._index[task])

@@ -106,7 +106,7 @@ class Tailor:
             any_sex=bool(wish.siblings),
         )
         if self.crowd:
-            style = style + _CROWD * np.log10(1 + self.catalogue.popularity, dtype=np.float32)
+            style += _CROWD * np.log10(1 + self.catalogue.popularity, dtype=np.float32)
         return Ranking(*by_style(style, self.allowed))
 
     def _places(self, ranking: Ranking, depth: int) -> NDArray[np.float64]:
@@ -117,8 +117,11 @@ class Tailor:
         return places
 
     def _merit(self, ranking: Ranking) -> NDArray[np.float64]:
+        """By place in a list, which is by score, then popularity: how complex numbers sort."""
         merit = np.zeros(len(self.catalogue))
-        merit[ranking.items] = 1 / (_FLATNESS + np.arange(len(ranking.items)))
+        # Equals share a place, since only the order in which the log met them tells them apart.
+        standing = -ranking.scores - 1j * self.catalogue.popularity[ranking.items]
+        merit[ranking.items] = 1 / (_FLATNESS + np.searchsorted(np.sort(standing), standing))
         return merit
 
 

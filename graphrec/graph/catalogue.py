@@ -45,6 +45,7 @@ class Catalogue:
         self.attributes = attributes or {}
         self.births = births or {}
         self.listed: Mask = np.zeros(len(items), np.bool_) if listed is None else listed
+        self._by_popularity: LiveRows | None = None
         self.set_popularity(np.zeros(len(items), np.int32))
         self._names: NameCatalogue | None = None
         self._lookup: Lookup | None = None
@@ -118,7 +119,7 @@ class Catalogue:
     def set_popularity(self, popularity: Indices) -> None:
         self.popularity = popularity
         self.eligible: Mask = self.listed | (popularity > 0)
-        self._by_popularity: LiveRows | None = None
+        self._by_popularity = None
 
     def add(self, item: Id) -> int:
         """The index of an item, which is appended if it is new."""

@@ -163,7 +163,7 @@ class NameCatalogue:
     def variants(self, name: Id) -> NDArray[np.intp]:
         """The name's other spellings in the catalogue, the commonest first."""
         given = Traits.of([name], self.facts)
-        found = np.flatnonzero(self.traits.variants_of(given)[0])
+        found: NDArray[np.intp] = np.flatnonzero(self.traits.variants_of(given)[0])
         found = found[self.traits.keys[found] != given.keys]
         return found[np.argsort(-self._styles(None).familiarity[found], kind="stable")]
 
@@ -203,7 +203,7 @@ class NameCatalogue:
 
     @cached_property
     def _spelling(self) -> Spelling:
-        return Spelling(self.traits.keys)
+        return Spelling(self.traits.keys, self.facts.keys[self.facts.established])
 
     def _compare(self, names: Sequence[Id], sex: Sex | None) -> tuple[Style, Likeness]:
         given = Style.of(Traits.of(names[-MOST_NAMES_READ:], self.facts), self.facts, sex)

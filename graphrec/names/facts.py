@@ -146,6 +146,16 @@ class NameFacts:
         return codes_of(self.sound), codes_of(self.spoken)
 
     @cached_property
+    def oddity(self) -> NDArray[np.float32]:
+        """log10 of how much commoner the usual spelling of each name's sound is, up to 2."""
+        births = np.log10(self.births + 1, dtype=np.float32)
+        sounds = self.sound_codes[0] * 2 + (self.girls_percent < 50)
+        group = np.unique(sounds, return_inverse=True)[1]
+        usual = np.zeros_like(births)
+        np.maximum.at(usual, group, births)
+        return np.asarray(np.minimum(usual[group] - births, 2))
+
+    @cached_property
     def periods(self) -> NDArray[np.int64]:
         """The first and last year of each period of a curve."""
         first, last, width = self.years.tolist()

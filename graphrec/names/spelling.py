@@ -11,13 +11,17 @@ _GRAMS = _SYMBOLS**3
 
 
 class Spelling:
-    """An index of a list of names, from each run of letters to the names that have it."""
+    """An index of a list of names, from each run of letters to the names that have it.
 
-    def __init__(self, keys: Keys) -> None:
+    What is rare is judged among the `usual` names, so that no name in the list sways another's.
+    """
+
+    def __init__(self, keys: Keys, usual: Keys) -> None:
         self._count = len(keys)
         names, grams = _grams(keys)
         frequency = np.bincount(grams, minlength=_GRAMS)
-        self._weights = np.log((len(keys) + 2) / (frequency + 1)) ** 2
+        usually = np.bincount(_grams(usual)[1], minlength=_GRAMS)
+        self._weights = np.log((len(usual) + 2) / (usually + 1)) ** 2
         self._names = names[np.argsort(grams, kind="stable")]
         self._starts = np.append(0, np.cumsum(frequency))
         self._norms = np.sqrt(np.bincount(names, self._weights[grams], len(keys))) + 1e-9

@@ -65,7 +65,7 @@ class Style:
             place=np.asfortranarray(places / np.float32(PLACE_SCALE), dtype=np.float32),
             traditions=traditions_of(traits.keys),
             familiarity=np.log10(facts.births_now[whose] * known + 1, dtype=np.float32),
-            oddity=_oddity(traits, facts),
+            oddity=facts.oddity[traits.rows] * known,
         )
 
 
@@ -121,14 +121,6 @@ def _dots(few: Floats, many: Floats) -> Floats:
     for vector, row in zip(few, dots, strict=True):
         np.einsum("nf,f->n", many, vector, out=row)
     return dots
-
-
-def _oddity(traits: Traits, facts: NameFacts) -> Floats:
-    births = np.log10(facts.births[traits.rows] * traits.known + 1, dtype=np.float32)
-    sound = np.unique(traits.sound * 2 + traits.main_sex, return_inverse=True)[1]
-    usual = np.zeros_like(births)
-    np.maximum.at(usual, sound, births)
-    return np.asarray(np.minimum(usual[sound] - births, 2))
 
 
 def sex_gap(given: Traits, candidates: Traits) -> Floats:

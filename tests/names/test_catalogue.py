@@ -86,7 +86,7 @@ def test_features():
 
 def test_spelling_is_a_cosine():
     keys = plain_keys(["Anna", "Hanna", "Otto"])
-    cosines = Spelling(keys).cosines(keys)
+    cosines = Spelling(keys, keys).cosines(keys)
     assert cosines == pytest.approx(cosines.T, abs=1e-6)
     assert cosines.diagonal() == pytest.approx(1, abs=1e-6)
     assert cosines[0, 1] > cosines[0, 2] == 0

@@ -10,17 +10,19 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from graphrec.names import NameFilter
+from graphrec import builtin_names
 
 with Path(__file__).with_name("requests.tsv").open(encoding="utf-8") as file:
     REQUESTS = list(csv.DictReader(file, delimiter="\t"))
 
 
-def top_ten(catalogue, request):
-    liked, sex = request["liked"].split(), request["sex"]
-    eligible = np.flatnonzero(catalogue.mask(NameFilter.of(sex=sex)))
-    ranking = eligible[np.argsort(-catalogue.scores(liked, sex=sex)[eligible], kind="stable")]
-    return {catalogue.names[n] for n in ranking[catalogue.varied(ranking, 10, liked)]}
+@pytest.fixture(scope="module")
+def builtin():
+    return builtin_names()
+
+
+def top_ten(builtin, request):
+    return set(builtin.recommend(request["liked"].split(), sex=request["sex"])["item"])
 
 
 def is_right(names, request):
@@ -29,9 +31,9 @@ def is_right(names, request):
 
 
 @pytest.mark.parametrize(("part", "floor"), [("tune", 0.93), ("held", 0.75)])
-def test_most_lists_hold_three_expected_names_and_no_forbidden_one(catalogue, part, floor):
+def test_most_lists_hold_three_expected_names_and_no_forbidden_one(builtin, part, floor):
     right = {
-        request["liked"]: is_right(top_ten(catalogue, request), request)
+        request["liked"]: is_right(top_ten(builtin, request), request)
         for request in REQUESTS
         if request["part"] == part
     }
@@ -40,7 +42,7 @@ def test_most_lists_hold_three_expected_names_and_no_forbidden_one(catalogue, pa
 
 
 @pytest.mark.parametrize("asked", REQUESTS, ids=lambda request: request["liked"])
-def test_every_list_is_full_and_holds_no_liked_name(catalogue, asked):
-    names = top_ten(catalogue, asked)
+def test_every_list_is_full_and_holds_no_liked_name(builtin, asked):
+    names = top_ten(builtin, asked)
     assert len(names) == 10
     assert names.isdisjoint(asked["liked"].split())
