@@ -28,10 +28,15 @@ CALL (request) {
     WHEN ratio > 0 THEN 1.0 - 1.0 / (1.0 + ratio)
     ELSE 0.0
   END) AS similarity
+  ORDER BY similarity DESC
   WHERE similarity > 0
   WITH measure, collect([similarity, users]) AS groups
-  CALL (request, groups) {
-    UNWIND groups AS group
+  // The similarity at which there are enough users, even without the asker.
+  WITH measure, groups, reduce(cut = [0, 0], group IN groups |
+    CASE WHEN cut[0] > $neighbours THEN cut ELSE [cut[0] + size(group[1]), group[0]] END
+  )[1] AS least
+  CALL (request, groups, least) {
+    UNWIND [group IN groups WHERE group[0] >= least] AS group
     UNWIND group[1] AS u
     WITH u, group[0] AS similarity, u.index AS index
     WHERE index <> request.asker

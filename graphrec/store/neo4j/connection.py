@@ -2,6 +2,7 @@
 
 import logging
 import os
+import socket
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, Protocol, Self, TypeVar
@@ -92,6 +93,9 @@ class Database:
         self.close()
 
     def _connect(self) -> neo4j.Driver:
+        advice = f"{self.uri} is not a Neo4j URI such as neo4j://localhost:7687."
+        if not self.uri.lower().startswith(("neo4j", "bolt")):
+            raise UsageError(advice)
         try:
             return neo4j.GraphDatabase.driver(
                 self.uri,
@@ -104,9 +108,7 @@ class Database:
                 telemetry_disabled=True,
             )
         except (exceptions.ConfigurationError, ValueError) as error:
-            raise UsageError(
-                f"{self.uri} is not a Neo4j URI such as neo4j://localhost:7687. {error}"
-            ) from error
+            raise UsageError(f"{advice} {error}") from error
 
     def _session(self, mode: str) -> neo4j.Session:
         return self._driver.session(
@@ -142,16 +144,20 @@ class Database:
                 "when the server is back: an event with an id counts once."
             ) from error
         except (*_DISCONNECTED, exceptions.ConnectionAcquisitionTimeoutError) as error:
+            # A server that comes back from a backup would wait for these bookmarks for ever.
+            self._bookmarks = neo4j.GraphDatabase.bookmark_manager()
             raise StoreUnavailableError(
                 f"Cannot reach Neo4j at {self.uri}. Check the address, or start a server with "
                 "`graphrec db start` or `docker compose up`."
             ) from error
         except exceptions.Neo4jError as error:
             raise self._refusal(error) from error
-        except (exceptions.DriverError, ValueError) as error:
-            if isinstance(error, UsageError):
-                raise
+        except exceptions.DriverError as error:
             raise StoreError(f"Cannot use Neo4j at {self.uri}: {error}") from error
+        except ValueError as error:
+            if not isinstance(error.__cause__, socket.gaierror):
+                raise
+            raise StoreUnavailableError(f"Cannot find {self.uri}. Check the host name.") from error
 
     def _refusal(self, error: exceptions.Neo4jError) -> StoreError:
         code, said = error.code or "", f"Neo4j at {self.uri} says: {error.message}"

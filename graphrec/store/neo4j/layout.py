@@ -1,14 +1,14 @@
 """How a graph is laid out in Neo4j: its header node, its properties and its packed parts."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from math import isnan
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypeVar
 from uuid import uuid4
 
 import numpy as np
+from numpy.typing import NDArray
 
 from graphrec.errors import StoreError, StoreUnavailableError
-from graphrec.graph.compiled import chunks
 from graphrec.graph.events import BROWSED, EVENT, TYPED, Events
 from graphrec.graph.relations import CO_BROWSED, CO_OCCURS, CO_TYPED, Relation
 from graphrec.graph.schema import Schema
@@ -18,6 +18,7 @@ from graphrec.store.neo4j.connection import Run
 
 # The properties of the one (:Graphrec) node. docs/neo4j.md lists them.
 Header: TypeAlias = dict[str, Any]
+Sliced = TypeVar("Sliced", list[Any], bytes, NDArray[np.intp])
 
 READY = "ready"
 # The property of a CO_OCCURS relationship that holds each relation.
@@ -69,6 +70,11 @@ def property_names(attributes: Iterable[str], ours: Iterable[str]) -> list[str]:
     return wanted
 
 
+def batches(values: Sliced, size: int) -> Iterator[Sliced]:
+    """Runs of at most `size` values, to keep each statement small."""
+    return (values[low : low + size] for low in range(0, len(values), size))
+
+
 def as_events(rows: list[list[Any]], schema: Schema) -> Events:
     """A timeline from the `[time, order, item, rating, activity]` of some relationships."""
     events = []
@@ -93,10 +99,9 @@ def event_properties(events: Events, ids: dict[int, str], schema: Schema) -> dic
 
 def write_parts(run: Run, parts: Parts) -> str:
     """Store parts in pieces, under a new stamp."""
-    data, stamp = pack(parts), uuid4().hex
-    pieces = chunks(len(data), _PIECE_BYTES)
+    pieces, stamp = list(batches(pack(parts), _PIECE_BYTES)), uuid4().hex
     for number, piece in enumerate(pieces):
-        run("create_piece", stamp=stamp, number=number, pieces=len(pieces), data=data[piece])
+        run("create_piece", stamp=stamp, number=number, pieces=len(pieces), data=piece)
     return stamp
 
 

@@ -8,15 +8,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from graphrec.errors import StoreError
-from graphrec.graph.compiled import chunks, in_parallel
+from graphrec.graph.compiled import in_parallel
 from graphrec.store.base import FORMAT
 from graphrec.store.neo4j.connection import Database, Run
+from graphrec.store.neo4j.layout import batches
 
 T = TypeVar("T")
 Places: TypeAlias = NDArray[np.intp]
 
 _LANES = 2
-_EDGES_A_WRITE = 50_000
+_EDGES_A_WRITE = 25_000
 # Nodes have one of four colours, and the colours of its ends give a relationship its shift.
 # Shifts 2n and 2n + 1 have no colour in common, so two lanes write them without waiting.
 _SHIFTS = np.array([[0, 0, 2, 4], [0, 0, 5, 3], [2, 5, 1, 1], [4, 3, 1, 1]], np.int8)
@@ -62,11 +63,13 @@ class Lease:
     ) -> None:
         """Create relationships by the named statement, with the `properties` of some of them."""
         shift = _SHIFTS[source & 3, target & 3]
+        # Neo4j pays for each node that a transaction touches. In Z-order, with the busiest nodes
+        # together, a batch is a dense tile of few nodes.
+        order = np.argsort(_spaced_ranks(source) | _spaced_ranks(target) << 1)
 
         def work(number: int) -> None:
-            own = np.flatnonzero(shift == number)
-            for batch in chunks(len(own), _EDGES_A_WRITE) if len(own) else ():
-                send(own[batch], number % _LANES)
+            for edges in batches(order[shift[order] == number], _EDGES_A_WRITE):
+                send(edges, number % _LANES)
 
         def send(edges: Places, lane: int) -> None:
             parameters = properties(edges)
@@ -78,3 +81,12 @@ class Lease:
 
         for first in range(0, _SHIFTS.max(), _LANES):
             in_parallel(work, range(first, first + _LANES))
+
+
+def _spaced_ranks(nodes: NDArray[Any]) -> NDArray[np.intp]:
+    """The rank of each entry's node by frequency, with a zero between each two of its bits."""
+    rank = np.argsort(np.argsort(-np.bincount(nodes)))
+    spaced = np.zeros_like(rank)
+    for bit in range(len(rank).bit_length()):
+        spaced |= (rank >> bit & 1) << 2 * bit
+    return spaced.take(nodes)

@@ -13,13 +13,14 @@ from graphrec.graph.graph import Graph
 from graphrec.graph.logs import crawlers
 from graphrec.graph.pagerank import as_matrix
 from graphrec.graph.relations import CO_OCCURS, FOLLOWED_BY
-from graphrec.graph.rows import Indices, Rows
+from graphrec.graph.rows import Indices
 from graphrec.graph.vocabulary import Vocabulary
 from graphrec.progress import step
 from graphrec.store.neo4j.layout import (
     NAME_PROPERTIES,
     USER_PROPERTIES,
     WEIGHTS,
+    batches,
     event_properties,
     pair_relations,
     property_names,
@@ -56,7 +57,9 @@ def load_users(lease: Lease, graph: Graph) -> None:
         events = histories.timeline(user)
         names[user] = len(np.unique(events["item"][events["scope"] != 0]))
     for nodes in _nodes("users", graph.users, graph.user_attributes, USER_PROPERTIES):
-        liked = [items_of.row(user)[0].tolist() if names[user] else [] for user in nodes["index"]]
+        liked: list[list[int]] = [
+            items_of.row(user)[0].tolist() if names[user] else [] for user in nodes["index"]
+        ]
         lease.run("create_users", names=names[nodes["index"]].tolist(), liked=liked, **nodes)
 
 
@@ -70,8 +73,8 @@ def load_events(lease: Lease, graph: Graph) -> None:
     with step("Loading the events", len(events)) as advance:
         lease.connect("create_events", histories.owners(), events["item"], properties, advance)
     gone = [id_ for id_, place in receipts.places.items() if place is None]
-    for some in chunks(len(gone), _NODES_A_WRITE) if gone else ():
-        lease.run("create_retracted", ids=gone[some])
+    for some in batches(gone, _NODES_A_WRITE):
+        lease.run("create_retracted", ids=some)
 
 
 def load_pairs(lease: Lease, graph: Graph, count: int) -> None:
@@ -107,7 +110,7 @@ def load_content(lease: Lease, graph: Graph) -> None:
 
 
 def load_standing(lease: Lease, standing: Standing) -> None:
-    rows: Rows = standing.strongest
+    rows = standing.strongest
     with step("Loading STRONGEST", len(rows.column)) as advance:
         ranks = {"rank": rows.places() + 1}
         _connect(lease, "STRONGEST", rows.owners(), rows.column, ranks, advance)

@@ -64,7 +64,8 @@ class Mirror:
             wanted = {"keys": keys, "attributes": list(self.user_attributes.values())}
             records = run("people", seen=self.seen, **wanted)
             header = ready_header_in(records, self.uri)
-            if header["load"] != self._load:
+            # A version goes back when a backup is restored.
+            if header["load"] != self._load or header["version"][0] < self.seen:
                 self._open(run, header)
             elif self._catch_up(run, header, records[0]["changed"]):
                 found = {key: person for key, *person in records[0]["people"]}
@@ -75,6 +76,11 @@ class Mirror:
             f"The graph at {self.uri} does not add up. Try again; if this lasts, its nodes were "
             "changed by hand, and it must be loaded again with --replace (replace=True)."
         )
+
+    def advance(self, header: Header, seen: int) -> None:
+        """Note that the catalogue and the caches have taken in every change up to `seen`."""
+        self.catalogue.schema.activities[1:] = header["activities"]
+        self.header, self.seen = header, seen
 
     def _open(self, run: Run, header: Header) -> None:
         """Start from the graph as it was loaded."""
@@ -105,11 +111,9 @@ class Mirror:
         # The latest change may be only partly visible. The one before it has let go of the lock.
         version, stamped = header["version"]
         whole = version == self.seen or stamped == sum(row[1] == version for row in changed)
-        self.seen = version if whole else version - 1
-        self.header = header
-        catalogue.schema.activities[1:] = header["activities"]
+        self.advance(header, version if whole else version - 1)
         if header["bundle"] != self._bundle_stamp:
-            if not (parts := read_parts(run, header["bundle"])):
+            if (parts := read_parts(run, header["bundle"])) is None:
                 return False
             self.bundle, self._bundle_stamp = Bundle(parts), header["bundle"]
         return True

@@ -182,7 +182,7 @@ def _header(graph: Graph) -> Header:
 def _catalogue(graph: Graph) -> Parts:
     """What a client starts from, before it reads the names that have changed since the load."""
     # Ids of the type that the users have: an integer, a text, or both.
-    sample = list(dict.fromkeys(map(graph.users.conformed, (0, "0"))))
+    sample = list({graph.users.conformed(0), graph.users.conformed("0")})
     return nest("catalogue", graph.catalogue.to_parts()) | {
         "popularity": graph.catalogue.popularity,
         "users": from_json({"sample": sample, "attributes": list(graph.user_attributes)}),

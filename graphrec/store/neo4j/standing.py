@@ -68,16 +68,22 @@ def _pagerank(database: Database, graph: Graph) -> NDArray[np.float64]:
     if graph.catalogue.in_use and database.read("has_gds"):
         # Graph Data Science refuses a graph without edges, or one that its memory cannot hold.
         with suppress(StoreError):
-            indices, scores = database.write(_gds_pagerank)
-            return np.bincount(indices, np.divide(scores, sum(scores)), width)[:width]
+            return gds_pagerank(database, width)
     return Surfer(graph.items_of, width).rank(graph.catalogue.popularity > 0)
 
 
-def _gds_pagerank(run: Run) -> tuple[list[int], list[float]]:
-    projection = _PROJECTION + uuid4().hex
-    (found,) = run("pagerank", projection=projection, damping=DAMPING)
-    run("drop_projections", prefix=projection)
-    return found["indices"], found["scores"]
+def gds_pagerank(database: Database, width: int) -> NDArray[np.float64]:
+    """PageRank among the names that someone has, by Graph Data Science."""
+
+    def stream(run: Run) -> Any:
+        projection = _PROJECTION + uuid4().hex
+        (found,) = run("pagerank", projection=projection, damping=DAMPING)
+        run("drop_projections", prefix=projection)
+        return found
+
+    indices, scores = database.write(stream)
+    rank: NDArray[Any] = np.bincount(indices, np.divide(scores, sum(scores)), width)
+    return rank[:width]
 
 
 def _communities(strongest: Rows, most_popular: Indices) -> Indices:

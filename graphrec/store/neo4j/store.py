@@ -18,7 +18,7 @@ from graphrec.store.base import People
 from graphrec.store.neo4j.connection import Database, Run
 from graphrec.store.neo4j.layout import Header, ready_header_in, switch_bundle
 from graphrec.store.neo4j.mirror import Mirror
-from graphrec.store.neo4j.recording import apply_change
+from graphrec.store.neo4j.recording import write_change
 from graphrec.store.neo4j.snapshot import read_graph
 from graphrec.store.neo4j.standing import Standing
 from graphrec.store.neo4j.traversals import read_neighbours, read_rows
@@ -72,7 +72,7 @@ class Neo4jStore:
         return read_neighbours(self.database.read, self.mirror, measures, liked, asker)
 
     def apply(self, change: Change) -> int:
-        return self.database.write(lambda run: apply_change(run, self.mirror, change))
+        return self.database.write(lambda run: write_change(run, self.mirror, change)).committed()
 
     def snapshot(self) -> Graph:
         header = self.mirror.header

@@ -22,7 +22,7 @@ from graphrec.store.neo4j.mirror import Mirror
 
 def read_rows(run: Run, mirror: Mirror, wanted: Mapping[Relation, Indices]) -> dict[Relation, Rows]:
     """For each relation its items' whole rows, one after another and strongest first."""
-    items = {
+    items: dict[Relation, list[int]] = {
         relation: wanted[relation].tolist() if relation in wanted else []
         for relation in (*WEIGHTS, FOLLOWED_BY, PRECEDED_BY)
     }
