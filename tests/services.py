@@ -86,13 +86,12 @@ def _docker_runs():
 
 @contextmanager
 def _container():
-    from testcontainers.neo4j import Neo4jContainer
+    from testcontainers.community.neo4j import Neo4jContainer
 
     port, http_port = free_ports(2)
     password = secrets.token_hex(16)
     container = Neo4jContainer(IMAGE, password=password)
-    container.with_bind_ports(7687, ("127.0.0.1", port))
-    container.with_bind_ports(7474, ("127.0.0.1", http_port))
+    container.ports = {"7687": ("127.0.0.1", port), "7474": ("127.0.0.1", http_port)}
     container.with_env("NEO4J_PLUGINS", '["graph-data-science"]')
     settings = {
         **common_settings(port),

@@ -1,0 +1,12 @@
+// Names of the same era
+// The given names that rose and fell with this one.
+//   name: a name, in any letter case
+//   k: how many rows
+// :params {"name": "maria", "k": 10}
+WITH toString($name) AS typed
+MATCH (graph:Graphrec {id: 'graph', state: 'ready'})
+MATCH (seed:Name {key: CASE WHEN graph.given_names
+  THEN toLower(toUpper(normalize(replace(trim(typed), '’', "'"), NFKC))) ELSE typed END})
+MATCH (seed)-[edge:SAME_ERA]-(other)
+RETURN other.name AS name, edge.weight AS weight
+ORDER BY edge.weight DESC, other.index LIMIT toInteger($k)

@@ -1,0 +1,161 @@
+"""The library of queries in `cypher/explore`.
+
+A file's header gives a title, what it answers, a line for each parameter, and a `:params` line
+whose example values also give the parameters' types.
+"""
+
+import json
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+from typing import TYPE_CHECKING, Any
+
+from graphrec.cypher import statement
+from graphrec.errors import StoreError, UnknownItemError, UsageError
+from graphrec.ids import name_key
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from graphrec.store.neo4j.connection import Database
+
+# The largest value of each numeric parameter. A walk reads a whole row at every step.
+LIMITS = {"k": 1_000_000, "min_users": 1_000_000_000, "steps": 100, "recent": 1}
+_NAMING = ("name", "other", "names", "others")
+
+
+@dataclass(frozen=True, eq=False)
+class Query:
+    """One file of the library."""
+
+    name: str
+    title: str
+    answers: str
+    examples: dict[str, Any]
+    header: str
+    body: str
+
+    @classmethod
+    def read(cls, name: str) -> "Query":
+        header, _, rest = statement(f"explore/{name}").partition("// :params ")
+        examples, _, body = rest.partition("\n")
+        title, answers = (line.removeprefix("// ") for line in header.splitlines()[:2])
+        return cls(name, title, answers, json.loads(examples), header, body)
+
+    def parameters(self, given: Mapping[str, Any]) -> dict[str, Any]:
+        """Every parameter with its own type. Numbers default to the examples; text does not."""
+        if strange := given.keys() - self.examples.keys():
+            takes = ", ".join(self.examples) or "none"
+            raise UsageError(f"{self.name} has no parameter {min(strange)!r}. It takes: {takes}.")
+        values: dict[str, Any] = {}
+        for parameter, example in self.examples.items():
+            if parameter in LIMITS:
+                values[parameter] = _number(parameter, given.get(parameter, example), type(example))
+                continue
+            texts = [str(each) for each in _listed(given.get(parameter, []))]
+            if isinstance(example, list) and texts:
+                values[parameter] = texts
+            elif len(texts) == 1:
+                values[parameter] = texts[0]
+            else:
+                usage = f"--{parameter} {' '.join(_listed(example))}"
+                amount = "only one value for" if texts else "a value for"
+                raise UsageError(f"{self.name} needs {amount} {parameter}, such as {usage}.")
+        return values
+
+    def filled(self, **given: Any) -> str:
+        """The query with these values, or else its examples, in place: ready to paste and run."""
+        values = self.parameters(self.examples | given)
+        return re.sub(r"\$(\w+)", lambda use: literal(values[use[1]]), self.body)
+
+
+@cache
+def library() -> dict[str, Query]:
+    """Every query, by name."""
+    paths = files("graphrec.cypher").joinpath("explore").iterdir()
+    names = sorted(p.name.removesuffix(".cypher") for p in paths if p.name.endswith(".cypher"))
+    return {name: Query.read(name) for name in names}
+
+
+def query_named(name: str) -> Query:
+    try:
+        return library()[name.lower().replace("_", "-")]
+    except KeyError:
+        raise UsageError(f"There is no query {name!r}. Queries: {', '.join(library())}.") from None
+
+
+def ask(database: "Database", query: str, /, **given: Any) -> "pd.DataFrame":
+    """A query's answer as a table, in which a node is its name and an edge is its weight."""
+    import pandas as pd
+
+    wanted = query_named(query)
+    columns, records = database.query(wanted.body, _known(database, wanted.parameters(given)))
+    return pd.DataFrame([[_plain(cell) for cell in row] for row in records], columns=columns)
+
+
+def literal(value: object) -> str:
+    """A value as Cypher source, for where no parameter can go: a link, or text to paste."""
+    if isinstance(value, list):
+        return f"[{', '.join(map(literal, value))}]"
+    if not isinstance(value, str):
+        return repr(value)
+    # Neo4j expands \uXXXX before it looks for the closing quote, so those two are escaped first.
+    text = value.replace("\\", "\\\\").replace("'", "\\'")
+    # Browser cuts a link's text at & and #, and a script at semicolons.
+    return "'" + re.sub(r"[&#;\x00-\x1f\x7f-\x9f]", lambda c: f"\\u{ord(c[0]):04X}", text) + "'"
+
+
+def _known(database: "Database", values: dict[str, Any]) -> dict[str, Any]:
+    """The values with names as their keys. A mistake would otherwise look like an empty answer."""
+
+    def rows(query: str, **parameters: Any) -> list[Any]:
+        return database.query(library()[query].body, parameters)[1]
+
+    if not (overview := rows("overview")):
+        raise StoreError(
+            f"{database.uri} holds no whole graph. Wait for a load that is under way, "
+            f"or start one with `graphrec fit LOG --to {database.uri}`."
+        )
+    if "user" in values and not rows("history", user=values["user"]):
+        raise UsageError(f"There is no user {values['user']!r} in the graph.")
+
+    def key(name: str) -> str:
+        key = name_key(name) if overview[0]["given_names"] else name
+        if not rows("about", name=key):
+            raise UnknownItemError(f"{name!r} is not in the catalogue.")
+        return key
+
+    return values | {
+        parameter: list(map(key, value)) if isinstance(value, list) else key(value)
+        for parameter, value in values.items()
+        if parameter in _NAMING
+    }
+
+
+def _listed(value: Any) -> list[Any]:
+    return list(value) if isinstance(value, Iterable) and not isinstance(value, str) else [value]
+
+
+def _number(parameter: str, value: Any, kind: type[int | float]) -> int | float:
+    text = " ".join(map(str, _listed(value)))
+    try:
+        number = kind(text)
+    except ValueError:
+        number = 0
+    if not 0 < number <= LIMITS[parameter]:
+        what = "a whole number from 1" if kind is int else "a number above 0 and up"
+        raise UsageError(f"{parameter} must be {what} to {LIMITS[parameter]:,}, not {text!r}.")
+    return number
+
+
+def _plain(cell: Any) -> Any:
+    from neo4j.graph import Node, Relationship
+    from neo4j.time import DateTime
+
+    if isinstance(cell, Node):
+        return cell["name"]
+    if isinstance(cell, Relationship):
+        return cell["weight"]
+    return cell.to_native() if isinstance(cell, DateTime) else cell
