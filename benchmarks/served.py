@@ -91,7 +91,8 @@ class Served:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self.process.terminate()
+        with suppress(psutil.NoSuchProcess):
+            self.process.terminate()
         self.process.wait(60)
 
 

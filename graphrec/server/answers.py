@@ -33,7 +33,7 @@ def _for_browsers(value: Any) -> Any:
     return None if isinstance(value, float) and not isfinite(value) else value
 
 
-def listed(table: pd.DataFrame) -> dict[str, Any]:
+def listed(table: pd.DataFrame) -> dict[Any, Any]:
     """A table's rows as `items`, beside its attributes."""
     # pandas copies the attributes into every column that is taken, at several times the cost.
     attributes, table.attrs = table.attrs, {}

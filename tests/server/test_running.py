@@ -32,6 +32,7 @@ def test_no_acknowledged_event_is_lost_to_sigkill(model):
     with Served(model) as server:
         acknowledged = write_through_crash(server, events, lambda: (server.kill(), server.start()))
         server.kill()
+    assert len(acknowledged) == len(events)
     with graphrec.load(model) as rec:
         assert sorted(rec.events()["id"].dropna()) == sorted(acknowledged)
         assert rec.related("Ida", 1)[["item", "score"]].to_numpy().tolist() == [["Jan", 100]]

@@ -18,10 +18,11 @@ export function curve(name, points) {
   };
   const oneIn = Number((1e6 / peak).toPrecision(2)).toLocaleString("en");
   const atPeak = `1 in ${oneIn} in ${peakYear}`;
+  const named = { role: "img", "aria-label": `${name} at its height: ${atPeak}` };
   const years = new Set([first, points[points.length >> 1][0], last]);
   return svg(
     "svg",
-    { class: "curve", viewBox: `0 0 ${WIDTH} 110`, role: "img", "aria-label": `${name}: ${atPeak}` },
+    { class: "curve", viewBox: `0 0 ${WIDTH} 110`, ...named },
     svg("polygon", { points: `${x(first)},${floor} ${line} ${x(last)},${floor}` }),
     svg("polyline", { points: line }),
     svg("circle", { cx: x(peakYear), cy: top, r: 3.5 }),
@@ -58,7 +59,8 @@ export function neighbourhood(centre, ring, edges, open) {
       event.preventDefault();
       open(name);
     };
-    const button = { role: "button", tabindex: 0, "aria-label": name, click: () => open(name), keydown };
+    const click = () => open(name);
+    const button = { role: "button", tabindex: 0, "aria-label": name, click, keydown };
     return svg(
       "g",
       name === centre ? { class: "centre" } : button,

@@ -20,14 +20,9 @@ panel.addEventListener("click", ({ target, clientY }) => {
 // `actions` gives the buttons for a name, and `open` moves on to another.
 export async function showDetails(name, question, { actions, open }) {
   const isLatest = newTurn();
-  const sections = await Promise.all([
-    get("describe", { item: name }),
-    post("explain", { ...question, item: name }),
-    get("neighbourhood", { item: name }),
-  ]).then(
-    ([about, why, graph]) => describe(about, why, graph, open),
-    (error) => [html("p", {}, inWords(error))],
-  );
+  const sections = await sectionsOn(name, question, open).catch((error) => [
+    html("p", {}, inWords(error)),
+  ]);
   if (!isLatest()) return;
 
   const hadFocus = panel.contains(document.activeElement);
@@ -39,12 +34,17 @@ export async function showDetails(name, question, { actions, open }) {
   else if (!panel.open) panel.showModal();
 }
 
-function describe(about, why, graph, open) {
-  const name = String(about.name);
+async function sectionsOn(name, question, open) {
+  const [about, why] = await Promise.all([
+    get("describe", { item: name }),
+    post("explain", { ...question, item: name }),
+  ]);
+  const edges = about.related.co_occurs ? (await get("neighbourhood", { item: name })).edges : [];
   const section = (title, ...content) => [html("h3", {}, title), ...content];
   const points = about.years.map((year, at) => [year, about.curve[at]]);
   const ring = ringOf(about.related);
-  const legend = [...new Set(ring.values())].map((kind) => html("li", { class: kind }, RELATIONS[kind]));
+  const kinds = [...new Set(ring.values())];
+  const legend = kinds.map((kind) => html("li", { class: kind }, RELATIONS[kind]));
   const variant = (other) => html("li", {}, html("button", { click: () => open(other) }, other));
   return [
     html("p", { class: "facts" }, factsInWords(about.facts)),
@@ -53,7 +53,7 @@ function describe(about, why, graph, open) {
     ring.size > 0 &&
       section(
         "Neighbourhood",
-        neighbourhood(name, ring, graph.edges, open),
+        neighbourhood(name, ring, edges, open),
         html("ul", { class: "legend" }, legend),
       ),
     about.variants.length > 0 &&

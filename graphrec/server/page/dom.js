@@ -23,7 +23,7 @@ export function iconButton(icon, label, attributes) {
   return html("button", { ...named, ...attributes }, picture);
 }
 
-// Whoever uses a keyboard stays on the button at the same place, or else goes to the list's heading.
+// The focus stays on the button at the same place, or else goes to the suggestions' heading.
 export function refill(container, ...children) {
   const buttons = () => [...container.querySelectorAll("button")];
   const place = buttons().indexOf(document.activeElement);

@@ -18,7 +18,8 @@ export function mark(name, kind, parents) {
 
 function toggleKept(name) {
   family.toggleKept(name);
-  tell(family.shortlist().includes(name) ? `Shortlisted ${name}` : `Took ${name} off the shortlist`);
+  const kept = family.shortlist().includes(name);
+  tell(kept ? `Shortlisted ${name}` : `Took ${name} off the shortlist`);
 }
 
 export function actions(name, parents) {
@@ -40,10 +41,9 @@ const chip = (name, open, ...buttons) =>
 
 export function showMarks(parents, open) {
   const own = (kind, undoing) => {
-    const click = (name) => () => mark(name, null, parents);
-    const chips = family
-      .marked(kind, parents)
-      .map((name) => chip(name, open, iconButton("cross", `${undoing} ${name}`, { click: click(name) })));
+    const drop = (name) =>
+      iconButton("cross", `${undoing} ${name}`, { click: () => mark(name, null, parents) });
+    const chips = family.marked(kind, parents).map((name) => chip(name, open, drop(name)));
     return html("ul", { class: `chips ${kind}`, "aria-label": DONE[kind] }, chips);
   };
   const likes = parents.length > 1 ? compared(open) : own("like", "Remove");
@@ -80,11 +80,12 @@ export function showSuggestions(rows, parents, open) {
   const before = new Set([...list.children].map((card) => card.dataset.name));
   const cards = rows.map(({ item, variants = [] }) => {
     const name = String(item);
-    const spellings = variants.length > 0 && html("small", {}, `also ${variants.slice(0, 2).join(", ")}`);
+    const spellings = variants.slice(0, 2).join(", ");
+    const also = spellings && html("small", {}, `also ${spellings}`);
     return html(
       "li",
       { class: before.size && !before.has(name) ? "card new" : "card", "data-name": name },
-      html("button", { class: "name", click: () => open(name) }, html("strong", {}, name), spellings),
+      html("button", { class: "name", click: () => open(name) }, html("strong", {}, name), also),
       actions(name, parents),
       iconButton("cross", `Ban ${name}`, { click: () => mark(name, "ban", parents) }),
     );

@@ -91,13 +91,13 @@ async function add(text) {
   notice.replaceChildren();
   try {
     const { unknown, did_you_mean } = await post("recommend", { history: names, k: 1 });
-    for (const item of names.filter((name) => !unknown.includes(name))) {
-      mark(String((await get("describe", { item })).name), "like", whose);
-    }
+    const known = names.filter((name) => !unknown.includes(name));
+    const spelt = await Promise.all(known.map((item) => get("describe", { item })));
+    for (const { name } of spelt) mark(String(name), "like", whose);
     for (const name of unknown) {
       const offer = (other) => html("button", { class: "link", click: () => add(other) }, other);
       const offers = did_you_mean[name].map(offer);
-      notice.append(`“${name}” is not known here.`, offers.length ? " Did you mean" : "", ...offers, " ");
+      notice.append(` “${name}” is not known here.`, offers.length ? " Try:" : "", ...offers);
     }
   } catch (error) {
     notice.textContent = inWords(error);
@@ -127,8 +127,11 @@ byId("more").addEventListener("click", async () => {
 });
 byId("undo").addEventListener("click", undo);
 byId("dismiss").addEventListener("click", () => (byId("toast").hidden = true));
-addEventListener("keydown", ({ key, ctrlKey, metaKey, target }) => {
-  if (key === "z" && (ctrlKey || metaKey) && !(target.type === "text" && target.value)) undo();
+addEventListener("keydown", (event) => {
+  const typing = event.target.type === "text" && event.target.value;
+  if (event.key !== "z" || !(event.ctrlKey || event.metaKey) || typing) return;
+  event.preventDefault();
+  undo();
 });
 byId("forget").addEventListener("click", () => {
   if (!confirm("Forget both lists and the shortlist? This cannot be undone.")) return;
