@@ -77,11 +77,12 @@ def batches(values: Sliced, size: int) -> Iterator[Sliced]:
 
 def as_events(rows: list[list[Any]], schema: Schema) -> Events:
     """A timeline from the `[time, order, item, rating, activity]` of some relationships."""
-    events = []
-    for time, order, item, rating, activity in sorted(rows):
-        code = schema.activity_code(activity)
-        rating = np.nan if rating is None else rating
-        events.append((time, rating, order, item, code, schema.scope_of(code)))
+    codes = {activity: schema.activity_code(activity) for activity in {row[4] for row in rows}}
+    roles = {activity: (code, schema.scope_of(code)) for activity, code in codes.items()}
+    events = [
+        (time, np.nan if rating is None else rating, order, item, *roles[activity])
+        for time, order, item, rating, activity in sorted(rows)
+    ]
     return np.array(events, EVENT)
 
 

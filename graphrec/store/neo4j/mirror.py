@@ -5,7 +5,7 @@ Each change raises the graph's version and stamps the names that it touches with
 
 import time
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -15,7 +15,7 @@ from graphrec.graph.catalogue import Catalogue
 from graphrec.graph.events import Histories
 from graphrec.graph.live_rows import RowCache
 from graphrec.graph.relations import Relation
-from graphrec.graph.vocabulary import UNKNOWN, Vocabulary
+from graphrec.graph.vocabulary import UNKNOWN
 from graphrec.ids import Id, id_key
 from graphrec.parts import to_json, within
 from graphrec.store.base import Bundle, People
@@ -37,13 +37,11 @@ class Mirror:
     """Attributes:
     header: the graph's header as last read.
     seen: the latest version of which every change has been taken in.
-    user_ids: a vocabulary that gives a new user's id the type of the others.
     user_attributes: the property that holds each attribute of users.
     """
 
     catalogue: Catalogue
     bundle: Bundle
-    user_ids: Vocabulary
 
     def __init__(self, uri: str) -> None:
         self.uri = uri
@@ -77,6 +75,16 @@ class Mirror:
             "changed by hand, and it must be loaded again with --replace (replace=True)."
         )
 
+    def add_names(self, names: Mapping[int, Id]) -> None:
+        """Extend the catalogue by the names whose indices follow on from its end."""
+        catalogue = self.catalogue
+        while (index := len(catalogue.items)) in names:
+            if catalogue.items.add(names[index]) != index:
+                break
+        if new := len(catalogue.items) - len(catalogue):
+            catalogue.listed = np.pad(catalogue.listed, (0, new))
+            catalogue.set_popularity(np.pad(catalogue.popularity, (0, new)))
+
     def advance(self, header: Header, seen: int) -> None:
         """Note that the catalogue and the caches have taken in every change up to `seen`."""
         self.catalogue.schema.activities[1:] = header["activities"]
@@ -87,19 +95,16 @@ class Mirror:
         if parts := read_parts(run, header["catalogue"]):
             self.catalogue = Catalogue.from_parts(within("catalogue", parts))
             self.catalogue.set_popularity(parts["popularity"])
-            users = to_json(parts["users"])
-            self.user_ids = Vocabulary(users["sample"])
-            properties = property_names(users["attributes"], USER_PROPERTIES)
-            self.user_attributes = dict(zip(users["attributes"], properties, strict=True))
+            attributes = to_json(parts["user_attributes"])
+            properties = property_names(attributes, USER_PROPERTIES)
+            self.user_attributes = dict(zip(attributes, properties, strict=True))
             self.caches.clear()
             self.seen, self._load = 0, header["load"]
 
     def _catch_up(self, run: Run, header: Header, changed: list[list[Any]]) -> bool:
         catalogue = self.catalogue
         if changed:
-            for index, _, _, name in sorted(changed):
-                if index == len(catalogue):
-                    catalogue.add(name)
+            self.add_names({index: name for index, _, _, name in changed})
             users = {index: users for index, _, users, _ in changed if index < len(catalogue)}
             items = np.fromiter(users, np.int32)
             delta = np.fromiter(users.values(), np.int32) - catalogue.popularity[items]

@@ -1,5 +1,7 @@
 """One change as one transaction: lock, read the users, work out the difference, write it."""
 
+from collections import defaultdict
+from collections.abc import Iterable
 from copy import deepcopy
 from dataclasses import dataclass
 from typing import Any
@@ -7,9 +9,9 @@ from typing import Any
 import numpy as np
 
 from graphrec.errors import StoreError
-from graphrec.graph.changes import Change, Forget, NewEvent, Record, Retract, latest_on, with_event
+from graphrec.graph.changes import Change, Forget, NewEvent, Record, Retract, latest_on, with_events
 from graphrec.graph.events import Events
-from graphrec.graph.vocabulary import UNKNOWN
+from graphrec.graph.vocabulary import UNKNOWN, Vocabulary
 from graphrec.ids import Id, id_key
 from graphrec.store.neo4j.connection import Run
 from graphrec.store.neo4j.difference import Difference
@@ -25,11 +27,12 @@ def write_change(run: Run, mirror: Mirror, change: Change) -> "Draft":
     match change:
         case Record(events):
             seen = {known["id"] for known in run("receipts", ids=[event.id for event in events])}
-            draft = Draft(run, mirror, [event.user for event in events if event.id not in seen])
+            first: dict[str, NewEvent] = {}
             for event in events:
                 if event.id not in seen:
-                    seen.add(event.id)
-                    draft.add(event)
+                    first.setdefault(event.id, event)
+            draft = Draft(run, mirror, [event.user for event in first.values()])
+            draft.add(first.values())
         case Retract(id_, user, item, _) if user is None or item is None:
             places = [known for known in run("receipts", ids=[id_]) if known["user"] is not None]
             draft = Draft(run, mirror, [place["user"] for place in places])
@@ -67,6 +70,7 @@ class Draft:
         }
         self._mirror = mirror
         self.schema = deepcopy(mirror.catalogue.schema)
+        self._user_ids = Vocabulary(mirror.header["user_sample"])
         self._ids: dict[int, str] = {}
         self._new_users: list[dict[str, Any]] = []
         self._new_names: dict[str, dict[str, Any]] = {}
@@ -76,16 +80,16 @@ class Draft:
     def person(self, user: Id) -> _Person:
         return self._people[id_key(user)]
 
-    def add(self, event: NewEvent) -> None:
-        header, person = self._mirror.header, self.person(event.user)
-        if person.index == UNKNOWN:
-            person.index = header["indexed_users"] + len(self._new_users)
-            id_ = self._mirror.user_ids.conformed(event.user)
-            user = {"index": person.index, "graphrec": True, "key": id_key(id_), "id": id_}
-            self._new_users.append(user)
-        order = header["issued"] + len(self._ids)
-        self._ids[order] = event.id
-        person.after = with_event(person.after, event, self._item(event.item), order, self.schema)
+    def add(self, events: Iterable[NewEvent]) -> None:
+        by_user: defaultdict[str, list[tuple[NewEvent, int, int]]] = defaultdict(list)
+        for order, event in enumerate(events, self._mirror.header["issued"]):
+            self._ids[order] = event.id
+            by_user[id_key(event.user)].append((event, self._item(event.item), order))
+        for key, news in by_user.items():
+            person = self._people[key]
+            if person.index == UNKNOWN:
+                person.index = self._new_user(news[0][0].user)
+            person.after = with_events(person.after, news, self.schema)
 
     def remove(self, user: Id, order: int | None) -> None:
         person = self.person(user)
@@ -108,6 +112,7 @@ class Draft:
             "version": [header["version"][0] + 1, len(difference.popularity)],
             "users": header["users"] + len(self._new_users) - len(self._forgotten),
             "indexed_users": header["indexed_users"] + len(self._new_users),
+            "user_sample": [self._user_ids.conformed(0)] if len(self._user_ids) else [],
             "names": width,
             "issued": header["issued"] + len(self._ids),
             "activities": self.schema.activities[1:],
@@ -133,11 +138,17 @@ class Draft:
         """Tell the mirror, and say how many events the change added or removed."""
         if self._written:
             mirror, (header, difference) = self._mirror, self._written
-            for name in self._new_names.values():
-                mirror.catalogue.add(name["name"])
+            mirror.add_names({name["index"]: name["name"] for name in self._new_names.values()})
             difference.adjust(mirror)
             mirror.advance(header, header["version"][0])
         return sum(abs(len(each.after) - len(each.before)) for each in self._people.values())
+
+    def _new_user(self, user: Id) -> int:
+        index: int = self._mirror.header["indexed_users"] + len(self._new_users)
+        self._user_ids.add(user)
+        id_ = self._user_ids.conformed(user)
+        self._new_users.append({"index": index, "graphrec": True, "key": id_key(id_), "id": id_})
+        return index
 
     def _item(self, item: Id) -> int:
         known = self._mirror.catalogue.items

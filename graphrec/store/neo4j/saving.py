@@ -162,10 +162,13 @@ def _clear(lease: Lease) -> None:
 
 def _header(graph: Graph) -> Header:
     schema, receipts = graph.catalogue.schema, graph.receipts
+    users = len(graph.users) - graph.users.tolist().count(None)
     return {
         "state": READY,
         "version": [0, 0],
-        "users": len(graph.users) - graph.users.tolist().count(None),
+        "users": users,
+        # An id of the type that users have, which a new user's id takes where its text allows.
+        "user_sample": [graph.users.conformed(0)] if users else [],
         "indexed_users": len(graph.users),
         "names": len(graph.catalogue),
         "given_names": schema.given_names,
@@ -181,11 +184,9 @@ def _header(graph: Graph) -> Header:
 
 def _catalogue(graph: Graph) -> Parts:
     """What a client starts from, before it reads the names that have changed since the load."""
-    # Ids of the type that the users have: an integer, a text, or both.
-    sample = list({graph.users.conformed(0), graph.users.conformed("0")})
     return nest("catalogue", graph.catalogue.to_parts()) | {
         "popularity": graph.catalogue.popularity,
-        "users": from_json({"sample": sample, "attributes": list(graph.user_attributes)}),
+        "user_attributes": from_json(list(graph.user_attributes)),
     }
 
 

@@ -1,0 +1,80 @@
+import socket
+import time
+
+import pandas as pd
+import pytest
+
+import graphrec
+from graphrec.errors import StoreError, StoreUnavailableError, UsageError
+from graphrec.loaders import read_log
+from graphrec.store.neo4j import read_query, remove
+from tests.logs import names_log, random_events
+from tests.store.neo4j_graphs import cypher, fit
+
+LOG = names_log(random_events(4))
+
+
+def test_a_wrong_password_is_named_but_not_shown(neo4j, monkeypatch):
+    monkeypatch.setenv("NEO4J_PASSWORD", "not-the-password")
+    with pytest.raises(StoreError, match=r"refused.*NEO4J_PASSWORD") as caught:
+        graphrec.load(neo4j.uri)
+    assert "not-the-password" not in str(caught.value)
+    with pytest.raises(UsageError, match="NEO4J_PASSWORD") as caught:
+        graphrec.load(neo4j.uri.replace("://", "://neo4j:not-the-password@"))
+    assert "not-the-password" not in str(caught.value)
+
+
+def test_an_empty_missing_or_newer_database_says_what_to_do(neo4j, monkeypatch):
+    with pytest.raises(StoreError, match=r"no graph.*graphrec fit"):
+        graphrec.load(neo4j.uri, neo4j.auth)
+    with pytest.raises(UsageError, match="not a Neo4j URI"):
+        graphrec.load(neo4j.uri.replace("neo4j:", "http:"), neo4j.auth)
+    cypher(neo4j, "CREATE (:Graphrec {id: 'graph', format: 2})")
+    for call in (graphrec.load, remove, lambda *_: fit(neo4j, LOG, replace=True)):
+        with pytest.raises(StoreError, match="Upgrade graphrec"):
+            call(neo4j.uri, neo4j.auth)
+    monkeypatch.setenv("NEO4J_DATABASE", "absent")
+    with pytest.raises(StoreError, match="NEO4J_DATABASE"):
+        graphrec.load(neo4j.uri, neo4j.auth)
+
+
+def test_a_stopped_server_is_soon_reported_and_the_store_recovers(plain_neo4j):
+    # With no password given, that of a server which graphrec started is found.
+    with graphrec.Recommender("paper", plain_neo4j.uri).fit(LOG) as rec:
+        rec.record(100, "Anna")
+        before = rec.recommend(user=100)
+        plain_neo4j.kill()
+        for call in (rec.recommend, lambda: rec.record(100, "Lost")):
+            started = time.monotonic()
+            with pytest.raises(StoreUnavailableError, match="graphrec db start"):
+                call()
+            assert time.monotonic() - started < 6
+        plain_neo4j.start()
+        pd.testing.assert_frame_equal(rec.recommend(user=100), before)
+
+
+def test_a_log_comes_from_any_graph_by_a_query_that_cannot_write(neo4j):
+    cypher(
+        neo4j,
+        "CREATE (p:Person {id: 9007199254740993})-[:SAW {at: datetime('2020-01-02T03:00+01:00')}]->"
+        "(:Film {title: 'Up'}), (p)-[:SAW {at: date('2020-01-03')}]->(:Film {title: 'Heat'}), "
+        "(:Person)-[:SAW {at: localdatetime('2020-01-04T05:00')}]->(:Film {title: 'Ran'})",
+    )
+    query = "MATCH (p)-[s:SAW]->(f) WHERE f.title <> $but RETURN p.id AS user, f.title AS item, "
+    table = read_query(neo4j.uri, query + "s.at AS time ORDER BY item", neo4j.auth, {"but": "x"})
+    times = ["2020-01-03 00:00", "2020-01-04 05:00", "2020-01-02 02:00"]
+    assert table["time"].tolist() == pd.to_datetime(times, utc=True).tolist()
+    assert read_log(table).events["user"].tolist() == [9007199254740993] * 2
+    with pytest.raises(StoreError, match="only reads"):
+        read_query(neo4j.uri, "MATCH (n) DETACH DELETE n", neo4j.auth)
+    assert cypher(neo4j, "MATCH (n) RETURN count(n)") == [(5,)]
+
+
+@pytest.mark.parametrize("code", [socket.EAI_NONAME, socket.EAI_FAMILY])
+def test_an_unknown_host_is_named(monkeypatch, code):
+    def unknown(*_, **__):
+        raise socket.gaierror(code, "not found")
+
+    monkeypatch.setattr(socket, "getaddrinfo", unknown)
+    with pytest.raises(StoreUnavailableError, match="localhost:1"):
+        graphrec.load("neo4j://localhost:1", ("neo4j", "unused"))
