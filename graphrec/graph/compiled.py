@@ -21,13 +21,18 @@ R = TypeVar("R")
 THREADS: int = numba.config.NUMBA_NUM_THREADS
 
 
-def kernel(function: F) -> F:
+def kernel(function: F, **options: Any) -> F:
     """Compile a hot loop. Not `parallel=True`, which can abort when two threads call it."""
-    options = {"nogil": True, "error_model": "numpy"}
+    options |= {"nogil": True, "error_model": "numpy"}
     try:
         return cast(F, numba.njit(cache=True, **options)(function))
     except RuntimeError:  # No writable folder for the cache: compile in each process.
         return cast(F, numba.njit(**options)(function))
+
+
+def vector_kernel(function: F) -> F:
+    """A kernel whose sums the compiler may regroup, so that dot products use SIMD."""
+    return kernel(function, fastmath={"reassoc", "contract"})
 
 
 def in_parallel(work: Callable[[T], R], tasks: Sequence[T]) -> list[R]:

@@ -64,8 +64,12 @@ class Histories(NamedTuple):
 
     def distinct(self, width: int, scope: int = ANY) -> Rows:
         """Each user's distinct items in a scope, in the order first met; none for a crawler."""
-        offsets, items = _distinct(self.offsets, self.events, scope, scratch(width).mark)
+        offsets, items, _ = _distinct(*self, scope, scratch(width).mark, False)
         return Rows.packed(offsets, items, np.ones(len(items), np.int32))
+
+    def firsts(self, width: int) -> Offsets:
+        """The places of the events that `distinct` takes its items from."""
+        return _distinct(*self, ANY, scratch(width).mark, True)[2]
 
 
 def group_by_user(user: Indices, events: Events, users: int) -> Histories:
@@ -97,10 +101,11 @@ def _group(user: Indices, events: Events, offsets: Offsets, grouped: Events) -> 
 
 @kernel
 def _distinct(
-    offsets: Offsets, events: Events, scope: int, mark: Indices
-) -> tuple[Offsets, Indices]:
+    offsets: Offsets, events: Events, scope: int, mark: Indices, with_places: bool
+) -> tuple[Offsets, Indices, Offsets]:
     ends = np.zeros(len(offsets), np.int64)
     items = np.empty(len(events) + 1, np.int32)
+    places = np.empty(len(items) if with_places else 1, np.int64)
     for user in range(len(offsets) - 1):
         size, names = ends[user], 0
         for at in range(offsets[user], offsets[user + 1]):
@@ -108,9 +113,9 @@ def _distinct(
             new_scopes = events[at]["scope"] & ~mark[item]
             mark[item] |= new_scopes
             names += new_scopes & ANY
-            items[size] = item
+            items[size], places[size * with_places] = item, at
             size += (new_scopes & scope) != 0
         for at in range(offsets[user], offsets[user + 1]):
             mark[events[at]["item"]] = 0
         ends[user + 1] = size if names <= MAX_NAMES else ends[user]
-    return ends, items[: ends[-1]]
+    return ends, items[: ends[-1]], places[: ends[-1]]

@@ -54,6 +54,13 @@ class Rows(NamedTuple):
         )
 
     @classmethod
+    def across(cls, height: int, weights: Sequence[float]) -> "Rows":
+        """Seeds that add up a `stack` of blocks of `height` rows, each block with its weight."""
+        blocks = len(weights)
+        column = np.arange(height * blocks).reshape(blocks, height).T.ravel()
+        return cls.sized(np.full(height, blocks), column, np.tile(weights, height))
+
+    @classmethod
     def from_parts(cls, parts: Parts) -> "Rows":
         return cls.sized(parts["lengths"], parts["column"], parts["weight"])
 

@@ -14,7 +14,7 @@ from graphrec.graph.rows import WHOLE, Indices, Mask, Offsets, Rows
 from graphrec.graph.selection import take_best
 
 EVERYTHING: Mask = np.empty(0, np.bool_)
-_NO_ROWS = Rows.sized(np.empty(0, np.int64), [], np.empty(0))
+NO_ROWS = Rows.sized(np.empty(0, np.int64), [], np.empty(0))
 _ROWS_A_TASK = 512
 
 
@@ -25,7 +25,7 @@ def spread(
     k: int,
     *,
     depth: int = WHOLE,
-    blocked: Rows = _NO_ROWS,
+    blocked: Rows = NO_ROWS,
     allowed: Mask = EVERYTHING,
     dtype: type[np.float32 | np.int32] = np.float32,
 ) -> Rows:

@@ -16,14 +16,18 @@ ALL_CORES = -1
 
 @dataclass(frozen=True)
 class Examples:
-    """One row an example. The rows of a group, such as one user's candidates, are adjacent."""
+    """One row an example. The rows of a group, such as one user's candidates, are adjacent.
+
+    With a `baseline` score for each row, the trees learn only what to add to it.
+    """
 
     features: NDArray[np.float32]
     labels: NDArray[Any]
     groups: NDArray[Any]
+    baseline: NDArray[Any] | None = None
 
     def pool(self) -> Any:
-        return _pool(self.features, label=self.labels, group_id=self.groups)
+        return _pool(self.features, label=self.labels, group_id=self.groups, baseline=self.baseline)
 
 
 class Booster:

@@ -42,9 +42,7 @@ class Fusion(Model):
 
     def rank(self, reading: Reading, k: int) -> Rows:
         lists = Rows.stack([model.rank(reading, DEPTH) for model in self.models])
-        requests, models = len(reading.requests), len(self.models)
-        own_lists = np.arange(requests * models).reshape(models, requests).T.ravel()
-        seeds = Rows.sized(np.full(requests, models), own_lists, np.tile(self.weights, requests))
+        seeds = Rows.across(len(reading.requests), self.weights)
         return reading.best(seeds, lists.weighted(_RECIPROCAL_RANK[lists.places()]), k)
 
 

@@ -27,13 +27,20 @@ class ItemKnn(Model):
         return f"item-knn-{self.neighbours}"
 
     def fit(self, graph: Graph, parts: Parts) -> None:
-        users_of, items_of = graph.counts.sides()
-        scale = np.maximum(graph.catalogue.popularity, 1).astype(np.float32) ** -0.5
-        scaled = items_of.weighted(scale[items_of.column])
-        rows = spread_from_each(graph.all_items, users_of, scaled, len(scale), self.neighbours)
-        rows.weight[:] *= np.repeat(scale, rows.lengths)
-        parts |= nest(self._name, rows.to_parts())
+        parts |= nest(self._name, cosine_neighbours(graph, self.neighbours).to_parts())
 
     def rank(self, reading: Reading, k: int) -> Rows:
         rows = reading.bundle.restored(self._name, Rows.from_parts)
         return reading.best(reading.requests.evenly(), rows, k)
+
+
+def cosine_neighbours(graph: Graph, k: int, *, by_length: bool = False) -> Rows:
+    """Each item's `k` nearest by cosine. With `by_length`, a user with many items counts less."""
+    users_of, items_of = graph.counts.sides()
+    scale = np.maximum(graph.catalogue.popularity, 1).astype(np.float32) ** -0.5
+    if by_length:
+        users_of = users_of.weighted(np.maximum(items_of.lengths, 1)[users_of.column] ** -0.5)
+    scaled = items_of.weighted(scale[items_of.column])
+    rows = spread_from_each(graph.all_items, users_of, scaled, len(scale), k)
+    rows.weight[:] *= np.repeat(scale, rows.lengths)
+    return rows

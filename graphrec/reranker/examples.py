@@ -1,0 +1,87 @@
+"""From a fold's questions to labelled candidates, by the same code that serves requests."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from graphrec.graph import attributes
+from graphrec.graph.compiled import chunks
+from graphrec.graph.graph import Graph
+from graphrec.graph.rows import Mask, Rows
+from graphrec.learning.boosting import Examples
+from graphrec.models.base import Reading, Reads
+from graphrec.models.requests import Requests
+from graphrec.reranker.folds import Fold
+from graphrec.reranker.panel import Panel
+from graphrec.reranker.signals import Signal
+from graphrec.reranker.trails import Floats
+from graphrec.store.base import Bundle, People
+from graphrec.store.memory import MemoryStore
+
+_LABELS = np.array([1.0, 0.5], np.float32)  # Of the next item, and of the one after it.
+_WRONG_ANSWERS = 32  # How many a training question keeps, on average.
+_ANONYMOUS = 0.15  # Some questions lose their attributes, as anonymous requests have none.
+_BATCH = 512
+
+
+class Labelled(NamedTuple):
+    """Features by candidates, each candidate's label, and each question's number of candidates."""
+
+    features: Floats
+    labels: Floats
+    sizes: NDArray[np.int64]
+
+    @classmethod
+    def joined(cls, pieces: list["Labelled"]) -> "Labelled":
+        return cls(*(np.concatenate(arrays, axis=-1) for arrays in zip(*pieces, strict=True)))
+
+    def examples(self, baseline: Floats) -> Examples:
+        groups = np.arange(len(self.sizes)).repeat(self.sizes)
+        return Examples(self.features.T, self.labels, groups, baseline)
+
+    def precision(self, scores: NDArray[np.floating]) -> NDArray[np.float64]:
+        """For each question, the sum of label / rank under some scores."""
+        question = np.arange(len(self.sizes)).repeat(self.sizes)
+        ordered = Rows.sized(self.sizes, question, self.labels[np.lexsort((-scores, question))])
+        return np.bincount(question, ordered.weight / (ordered.places() + 1)).astype(np.float64)
+
+
+class Examiner:
+    """Asks one fold's questions of signals that were fitted on that fold's graph."""
+
+    def __init__(
+        self, whole: Graph, visible: Graph, signals: list[Signal], reads: Reads, head: int
+    ) -> None:
+        self._whole, self._store = whole, MemoryStore(visible, Bundle({}))
+        self._signals, self._reads, self._head = signals, reads, head
+
+    def ask(self, fold: Fold, which: Mask, *, sampled: bool, seed: int) -> list[Labelled]:
+        """The questions that have an answer among their candidates."""
+        random, questions = np.random.default_rng(seed), np.flatnonzero(which)
+        pieces = []
+        for batch in chunks(len(questions), _BATCH):
+            asked = questions[batch]
+            panel = Panel(self._signals, self._reading(fold, asked, random))
+            candidates = panel.candidates(self._head)
+            question = candidates.owners()
+            labels = (candidates.column[:, None] == fold.answers[asked][question]) @ _LABELS
+            keep = np.bincount(question, labels, len(asked))[question] > 0
+            if sampled:
+                chance = _WRONG_ANSWERS / candidates.lengths[question]
+                keep &= (labels > 0) | (random.random(len(labels)) < chance)
+            sizes = np.bincount(question[keep], minlength=len(asked))
+            kept = Rows.sized(sizes, candidates.column[keep], candidates.weight[keep])
+            pieces.append(Labelled(panel.describe(kept).features, labels[keep], sizes[sizes > 0]))
+        return pieces
+
+    def _reading(self, fold: Fold, asked: NDArray[np.intp], random: np.random.Generator) -> Reading:
+        user = fold.user[asked]
+        described = np.where(random.random(len(user)) < _ANONYMOUS, -1, user)
+        people = People(
+            user,
+            self._whole.timelines.all().pick(user, fold.known[asked]),
+            attributes.pick(self._whole.user_attributes, described),
+        )
+        requests = Requests.of(people, self._store.catalogue.eligible, time=fold.time)
+        return Reading(self._store, self._store.bundle, requests, self._reads)

@@ -1,0 +1,120 @@
+"""The reranker as a model."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from graphrec.errors import UsageError
+from graphrec.graph.graph import Graph
+from graphrec.graph.relations import CO_OCCURS, FOLLOWED_BY, PRECEDED_BY
+from graphrec.graph.rows import Rows, runs
+from graphrec.graph.spread import strongest_first
+from graphrec.models.base import Model, Reading, Reads
+from graphrec.parts import Parts, add_note, from_json, nest, to_json, within
+from graphrec.reranker.judge import Judge
+from graphrec.reranker.panel import Panel, restore_signals
+from graphrec.reranker.prior import softmax
+from graphrec.reranker.scene import EDGES
+from graphrec.reranker.signals import SIGNALS, Signal
+from graphrec.reranker.training import Training
+
+_LEAST_CHANCE = 1e-30  # Keeps every score above zero as a float32.
+
+
+class _Fitted(NamedTuple):
+    signals: list[Signal]
+    judge: Judge | None
+
+    @classmethod
+    def from_parts(cls, parts: Parts) -> "_Fitted":
+        judge = within("judge", parts)
+        signals = restore_signals(to_json(parts["signals"]), parts)
+        return cls(signals, Judge.from_parts(judge) if judge else None)
+
+
+@dataclass(frozen=True)
+class Reranker(Model):
+    """Signals vote for candidates, and a learned ranker orders the leading ones.
+
+    Args:
+        candidates: how many are reranked. Past them a list goes on in the order of the votes.
+        trees: the most trees to grow; 0 serves the fusion of votes alone.
+        loss: CatBoost's ranking loss, "QuerySoftMax" or "YetiRank".
+        without: signals to leave out, such as `("trends", "peers")`.
+    """
+
+    batch = 128
+
+    candidates: int = 200
+    trees: int = 300
+    loss: str = "QuerySoftMax"
+    without: tuple[str, ...] = ()
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        self._check_count("candidates", 2)
+        self._check_count("trees", 0)
+        self._check_count("seed", 0)
+        self._check_choice("loss", ("QuerySoftMax", "YetiRank"))
+        object.__setattr__(self, "without", tuple(self.without))
+        if not set(self.without) <= set(SIGNALS):
+            raise UsageError(f"`without` takes some of {', '.join(SIGNALS)}, not {self.without}.")
+        if set(self.without) >= {"sequence", "together", "two-steps", "popularity"}:
+            raise UsageError("Keep one of sequence, together, two-steps and popularity to vote.")
+
+    @cached_property
+    def reads(self) -> Reads:
+        return Reads(frozenset({CO_OCCURS, FOLLOWED_BY, PRECEDED_BY}), EDGES)
+
+    @cached_property
+    def _name(self) -> str:
+        settings = (self.candidates, self.trees, self.loss, self.seed, *self.without)
+        return "-".join(map(str, ("reranker", *settings)))
+
+    def fit(self, graph: Graph, parts: Parts) -> None:
+        training = Training(self, graph)
+        fitted, note = training.run()
+        parts |= nest(self._name, fitted | {"signals": from_json(training.signals)})
+        if note:
+            add_note(parts, note)
+
+    def rank(self, reading: Reading, k: int) -> Rows:
+        signals, judge = reading.bundle.restored(self._name, _Fitted.from_parts)
+        panel = Panel(signals, reading)
+        if judge is None:
+            return panel.candidates(k)
+        fused = panel.candidates(max(k, self.candidates))
+        head = fused.pack(self.candidates) if k > self.candidates else fused
+        chances = softmax(judge.score(panel.describe(head).features), head.lengths)
+        scored = head.weighted(np.maximum(chances, _LEAST_CHANCE).astype(np.float32))
+        reranked = strongest_first(scored, len(reading.catalogue), k)
+        return reranked if k <= self.candidates else _with_head(fused, reranked)
+
+    def shares(self, reading: Reading, item: int) -> dict[str, float]:
+        """Each signal's SHAP share in one item's score: signed, with sizes that sum to 1."""
+        signals, judge = reading.bundle.restored(self._name, _Fitted.from_parts)
+        if judge is None:
+            return {}
+        panel = Panel(signals, reading)
+        features, _, phrases = panel.describe(panel.vote_for(item))
+        sums: dict[str, float] = defaultdict(float)
+        for phrase, value in zip(phrases, judge.contributions(features)[:, 0], strict=True):
+            sums[phrase] += float(value)
+        size = sum(map(abs, sums.values())) or 1.0
+        return {phrase: value / size for phrase, value in sums.items()}
+
+
+def _with_head(fused: Rows, head: Rows) -> Rows:
+    """The fused lists behind a reranked head, with their votes scaled to lie below its scores."""
+    last = np.maximum(head.lengths - 1, 0)
+    with_tail = fused.lengths > head.lengths
+    scale = np.zeros(fused.height, np.float32)
+    vote = fused.weight[(fused.start + last)[with_tail]]
+    scale[with_tail] = head.weight[(head.start + last)[with_tail]] / np.where(vote > 0, 2 * vote, 1)
+    column, score = fused.column.copy(), fused.weight * scale.repeat(fused.lengths)
+    cells = runs(fused.start, head.lengths)
+    column[cells], score[cells] = head.column, head.weight
+    return Rows(fused.start, fused.stop, column, score)

@@ -1,0 +1,79 @@
+"""How many people have an item, what kind of people, and how late in their histories."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from graphrec.graph.graph import Graph
+from graphrec.graph.pagerank import as_matrix
+from graphrec.graph.relations import FOLLOWED_BY
+from graphrec.graph.rows import Rows
+from graphrec.models.requests import RECENCY
+from graphrec.parts import Parts, nest, within
+from graphrec.reranker.scene import EDGES, Scene, Sheet, by_item, of_items
+from graphrec.reranker.signals.base import Signal
+from graphrec.reranker.trails import Trail
+
+_TOP = 300
+
+
+class Popularity(Signal):
+    name = "popularity"
+    phrase = "popularity"
+
+    def __init__(self, parts: Parts) -> None:
+        self._top = Rows.from_parts(within("top", parts))
+        self._traits = within("traits", parts)
+
+    @classmethod
+    def fit(cls, graph: Graph) -> Parts:
+        sequences, users = graph.items_of.pack(), graph.catalogue.popularity
+        place, length = sequences.places(), sequences.lengths.repeat(sequences.lengths)
+
+        def total(weights: NDArray[np.generic]) -> NDArray[np.float64]:
+            return np.bincount(sequences.column, weights, len(users)).astype(np.float64)
+
+        lately = total(RECENCY ** (length - 1 - place))
+        traits = {  # Means are shrunk towards a usual value, which a newcomer gets outright.
+            "users lately": by_item(lately),
+            "users who ended here": by_item(total(place == length - 1)),
+            "share who began here": by_item((total(place == 0) + 0.3) / (users + 2), 0.15),
+            "lateness": by_item((total((place + 0.5) / length) + 1.5) / (users + 3), 0.5),
+            "its users' length": by_item((total(np.log(length)) + 2) / (users + 1), 2),
+            "stage": by_item(_stages(graph)),
+        }
+        top = np.argsort(-lately, kind="stable")[: min(_TOP, np.count_nonzero(users))]
+        row = Rows.sized([len(top)], top, lately[top].astype(np.float32))
+        return nest("top", row.to_parts()) | nest("traits", traits)
+
+    def trails(self, scene: Scene) -> dict[str, Trail]:
+        everyone = scene.each._replace(column=np.zeros(scene.each.height, np.int32))
+        return {"among the most popular": Trail(everyone, self._top, vote=0.15)}
+
+    def describe(self, scene: Scene, sheet: Sheet) -> None:
+        for name, values in self._traits.items():
+            sheet[name] = of_items(values, sheet.items)
+        length, seeds = scene.requests.liked.lengths, scene.seeds
+        sheet["users"] = sheet.popularity
+        sheet["history's length"] = sheet.for_each(length)
+        sheet["last item's users"] = sheet.for_each(scene.mean(scene.popularity, seeds.last))
+        usual = sheet.for_each(scene.mean(scene.popularity, seeds.even) + 1)
+        sheet["users against the history's"] = sheet.popularity / usual
+        sheet["length against its users'"] = sheet["its users' length"] - sheet.for_each(
+            np.log1p(length)
+        )
+        last_stage = scene.mean(self._traits["stage"], seeds.last)
+        sheet["stages on"] = sheet["stage"] - sheet.for_each(last_stage)
+
+
+def _stages(graph: Graph) -> NDArray[np.float64]:
+    """Items on one line, so that what follows an item lies about one step after it (HodgeRank)."""
+    rows = graph.counts.count(FOLLOWED_BY, graph.all_items, EDGES)
+    damped = rows.weighted(np.log1p(rows.weight / FOLLOWED_BY.window[0]))
+    follows = as_matrix(damped, rows.height)
+    leaving, arriving = follows.sum(axis=1), follows.sum(axis=0)
+    stage = np.zeros(rows.height)
+    for _ in range(15):
+        stage = (follows @ stage + follows.T @ stage + arriving - leaving) / (
+            leaving + arriving + 1
+        )
+    return stage

@@ -1,0 +1,124 @@
+"""Popularity at the time of a request, from the events strictly before it.
+
+Time is counted in events, not seconds, so one set of defaults fits a log of hours or centuries.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from graphrec.graph.graph import Graph
+from graphrec.graph.rows import Indices, Offsets, Rows
+from graphrec.parts import Parts, nest, within
+from graphrec.reranker.scene import Scene, Sheet, by_item, of_items
+from graphrec.reranker.signals.base import Signal
+from graphrec.reranker.trails import Trail
+
+_MOST_EVENTS = 1_000_000
+_PERIODS = 256
+_TOP = 500
+# Half-lives as shares of the log, and windows in events, each with its vote.
+_HALF_LIVES = {"short": (1 / 200, 0.3), "middle": (1 / 30, 0.2), "long": (1 / 6, 0.0)}
+_WINDOWS = {100: 0.0, 500: 0.3}
+
+
+class Arrivals(NamedTuple):
+    """Each user's first event on each item, in order of time; on a long log, a regular sample."""
+
+    time: NDArray[np.float64]
+    user: Indices
+    item: Indices
+
+    @classmethod
+    def of(cls, graph: Graph) -> "Arrivals":
+        histories = graph.timelines.all()
+        firsts = histories.firsts(len(graph.catalogue))
+        firsts = firsts[:: len(firsts) // _MOST_EVENTS + 1]
+        events = histories.events.take(firsts)
+        order = np.lexsort((events["order"], events["time"]))
+        user = histories.offsets.searchsorted(firsts[order], side="right") - 1
+        return cls(events["time"][order], user.astype(np.int32), events["item"][order])
+
+
+def has_clock(graph: Graph) -> bool:
+    """False for row order, and for positions, at which nearly everyone starts together."""
+    histories = graph.timelines.all()
+    starts = histories.events["time"][histories.offsets[:-1][np.diff(histories.offsets) > 0]]
+    return len(starts) > 0 and np.mean(starts == starts.min()) < 0.5
+
+
+def window(scene: Scene, items: Rows, first: Offsets, end: Offsets, vote: float) -> Trail:
+    """For each request, how often each item stands between two places of one long row."""
+    return Trail(scene.each, Rows(first, end, items.column, items.weight), vote)
+
+
+def as_row(items: Indices) -> Rows:
+    return Rows.sized([len(items)], items, np.ones(len(items), np.float32))
+
+
+class Trends(Signal):
+    name = "trends"
+    phrase = "what was in fashion at the time"
+
+    def __init__(self, parts: Parts) -> None:
+        self.parts, self._items = parts, as_row(parts["item"])
+        self._fading = {span: Rows.from_parts(within(span, parts)) for span in _HALF_LIVES}
+
+    @classmethod
+    def applies(cls, graph: Graph) -> bool:
+        return has_clock(graph)
+
+    @classmethod
+    def fit(cls, graph: Graph) -> Parts:
+        time, _, item = Arrivals.of(graph)
+        debut = np.full(len(graph.catalogue), len(time))
+        np.minimum.at(debut, item, np.arange(len(time)))
+        # Periods never split a moment, so a request sees all of its past up to a period's end.
+        marks = time[:: len(time) // _PERIODS + 1]
+        ends = np.unique(np.append(time.searchsorted(marks), len(time)))
+        parts = {"time": time, "item": item, "ends": ends, "debut": by_item(debut, len(time))}
+        for span, (half_life, _) in _HALF_LIVES.items():
+            parts |= nest(span, _fading(item, ends, half_life * len(time)).to_parts())
+        return parts
+
+    def trails(self, scene: Scene) -> dict[str, Trail]:
+        past = self.parts["time"].searchsorted(scene.time)
+        period = self.parts["ends"].searchsorted(past, side="right") - 1
+        then = scene.each._replace(column=period.astype(np.int32))
+        return {
+            f"{span} trend": Trail(then, self._fading[span], vote)
+            for span, (_, vote) in _HALF_LIVES.items()
+        } | {
+            f"latest {size}": window(scene, self._items, np.maximum(past - size, 0), past, vote)
+            for size, vote in _WINDOWS.items()
+        }
+
+    def describe(self, scene: Scene, sheet: Sheet) -> None:
+        events = max(len(self.parts["time"]), 1)
+        past = self.parts["time"].searchsorted(scene.time)
+        age = sheet.for_each(past) - of_items(self.parts["debut"], sheet.items).astype(np.float32)
+        sheet["age"] = np.maximum(age, 0) / events
+        sheet["freshness"] = (age > 0) / (1 + sheet["age"] * 100)
+        for span in ("short", "middle"):
+            sheet[f"{span} trend against users"] = sheet[f"{span} trend"] / sheet.popularity
+        # The graph knows more than a past request did, but no more than a present one.
+        sheet["log still to come"] = sheet.for_each(1 - past / events)
+        sheet["absence"] = sheet.for_each(
+            np.maximum(past - self.parts["time"].searchsorted(scene.last_time), 0) / events
+        )
+
+
+def _fading(item: Indices, ends: Offsets, half_life: float) -> Rows:
+    """At the end of each period, the leading items' shares of the fading popularity."""
+    items, place = np.unique(item, return_inverse=True)
+    popularity, rows = np.zeros(len(items)), []
+    for start, end in zip([0, *ends], ends, strict=False):
+        popularity *= 0.5 ** ((end - start) / max(half_life, 1))
+        np.add.at(popularity, place[start:end], 1)
+        top = np.flatnonzero(popularity > 1e-3)
+        if len(top) > _TOP:
+            top = top[popularity[top] > np.partition(popularity[top], -_TOP - 1)[-_TOP - 1]]
+        shares = popularity[top] / max(popularity.sum(), 1)
+        rows.append(Rows.sized([len(top)], items[top], shares.astype(np.float32)))
+    return Rows.stack(rows)

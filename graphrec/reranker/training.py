@@ -1,0 +1,127 @@
+"""Fitting the signals, and learning from folds how much each should count."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from graphrec.graph.compiled import in_parallel
+from graphrec.graph.graph import Graph
+from graphrec.graph.logs import crawlers
+from graphrec.parts import Parts, nest
+from graphrec.progress import step
+from graphrec.reranker.examples import Examiner, Labelled
+from graphrec.reranker.folds import Fold, Folds
+from graphrec.reranker.judge import Judge
+from graphrec.reranker.panel import restore_signals
+from graphrec.reranker.signals import SIGNALS, Signal
+from graphrec.reranker.signals.trends import has_clock
+
+if TYPE_CHECKING:
+    from graphrec.reranker.model import Reranker
+
+_FEWEST_QUESTIONS = 1000
+_FEWEST_HELD_OUT = 30
+_HELD_OUT = 0.1
+_MOST_EVENTS_SIDE_BY_SIDE = 10_000_000  # Past this, two folds at once would take too much memory.
+
+
+class Training:
+    """One fit of a reranker on a graph."""
+
+    def __init__(self, model: "Reranker", graph: Graph) -> None:
+        self._model, self._graph = model, _without_crawlers(graph)
+        self.signals = [
+            name
+            for name, signal in SIGNALS.items()
+            if name not in model.without and signal.applies(self._graph)
+        ]
+        with step("Describing the items"):
+            self._content = self._fit_signals(graph, reading_events=False)
+
+    def run(self) -> tuple[Parts, str]:
+        """The fitted signals, with the judge if it earns its place, and a note that says which."""
+        folds = self._folds()
+        held_out = self._held_out_users()
+        with step("Fitting signals", len(folds) + 1) as advance:
+
+            def fit(fold: Fold | None) -> Parts | tuple[list[Labelled], list[Labelled]]:
+                result = (
+                    self._fit_signals(self._graph) if fold is None else self.ask(fold, held_out)
+                )
+                advance(1)
+                return result
+
+            tasks, events = [*folds, None], len(self._graph.timelines.all().events)
+            small = events <= _MOST_EVENTS_SIDE_BY_SIDE
+            *asked, fitted = in_parallel(fit, tasks) if small else map(fit, tasks)
+        assert isinstance(fitted, dict)
+        judge, note = self._judge([pair for pair in asked if isinstance(pair, tuple)])
+        return self._content | fitted | (nest("judge", judge.to_parts()) if judge else {}), note
+
+    def ask(self, fold: Fold, held_out: np.ndarray) -> tuple[list[Labelled], list[Labelled]]:
+        """A fold's questions for training, and those of the held-out users."""
+        visible, model = fold.graph(self._graph), self._model
+        examiner = Examiner(self._graph, visible, self._on(visible), model.reads, model.candidates)
+        aside = held_out[fold.user]
+        return (
+            examiner.ask(fold, ~aside, sampled=True, seed=model.seed),
+            examiner.ask(fold, aside, sampled=False, seed=model.seed),
+        )
+
+    def _on(self, graph: Graph) -> list[Signal]:
+        return restore_signals(self.signals, self._content | self._fit_signals(graph))
+
+    def _fit_signals(self, graph: Graph, reading_events: bool = True) -> Parts:
+        parts: Parts = {}
+        for name in self.signals:
+            if SIGNALS[name].reads_events == reading_events:
+                parts |= nest(name, SIGNALS[name].fit(graph))
+        return parts
+
+    def _folds(self) -> list[Fold]:
+        if not self._model.trees:
+            return []
+        folds = Folds(self._graph, self._model.seed)
+        if folds.questions < _FEWEST_QUESTIONS:
+            return []
+        chosen = folds.latest_choices() + (folds.futures() if has_clock(self._graph) else [])
+        return [fold for fold in chosen if len(fold.user)]
+
+    def _held_out_users(self) -> np.ndarray:
+        active = self._graph.active_users()
+        held_out = np.zeros(len(self._graph.users), np.bool_)
+        held_out[active] = np.random.default_rng(self._model.seed).random(len(active)) < _HELD_OUT
+        return held_out
+
+    def _judge(
+        self, asked: list[tuple[list[Labelled], list[Labelled]]]
+    ) -> tuple[Judge | None, str]:
+        model = self._model
+        if not model.trees:
+            return None, ""
+        too_small = "The log is too small to learn from, so the signals' fusion is served as it is."
+        if not asked:
+            return None, too_small
+        training, held_out = (
+            Labelled.joined([piece for pair in asked for piece in pair[side]]) for side in (0, 1)
+        )
+        if len(held_out.sizes) < _FEWEST_HELD_OUT or not np.ptp(training.labels):
+            return None, too_small
+        judge = Judge.train(training, held_out, model.loss, model.trees, model.seed)
+        fused = held_out.precision(held_out.features[0]).mean()
+        gain = held_out.precision(judge.score(held_out.features)).mean() / fused - 1
+        if gain <= 0:
+            return None, "Reranking showed no gain on held-out users, so the fusion is served."
+        return judge, (
+            f"The ranker has {judge.booster.trees} trees, learned from {len(training.sizes):,} "
+            f"choices. On held-out users it is {gain:.0%} more precise than the fusion."
+        )
+
+
+def _without_crawlers(graph: Graph) -> Graph:
+    histories = graph.timelines.all()
+    if not len(ignored := crawlers(histories, len(graph.catalogue))):
+        return graph
+    lengths = np.diff(histories.offsets)
+    lengths[ignored] = 0
+    return graph.with_histories(histories.pick(np.arange(len(lengths), dtype=np.int32), lengths))
