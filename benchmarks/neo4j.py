@@ -1,0 +1,224 @@
+"""Neo4j against the textbook ways of using it, on a simulated log and a server of its own.
+
+python -m benchmarks.neo4j [--events N] [--heap 8g]
+"""
+
+import argparse
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from time import perf_counter
+from typing import Any, cast
+from unittest.mock import patch
+
+import networkx as nx
+import numpy as np
+from neo4j import GraphDatabase, Session
+
+from graphrec import Log, Recommender, db, load
+from graphrec.explore.queries import library
+from graphrec.graph.graph import Graph
+from graphrec.graph.logs import build_graph
+from graphrec.graph.pagerank import as_matrix, rounded
+from graphrec.graph.relations import CO_OCCURS
+from graphrec.graph.rows import Rows
+from graphrec.ids import Id
+from graphrec.models.popular import global_pagerank
+from graphrec.names.simulate import simulate
+from graphrec.store.neo4j import Neo4jStore, loading, remove, standing
+from graphrec.store.neo4j.connection import Database
+from tests.services import free_ports
+
+Row = tuple[str, str, str]
+REQUESTS = 100
+# How many times as fast as the textbook query each model should be.
+MODELS = {"n2n-time": 8, "ub-tanimoto": 15, "ub-loglikelihood": 15, "paper": 4, "default": 4}
+
+
+def textbook(name: str) -> str:
+    return (Path(__file__).parent / "textbook" / f"{name}.cypher").read_text(encoding="utf-8")
+
+
+def seconds(work: Callable[[], object]) -> float:
+    started = perf_counter()
+    work()
+    return perf_counter() - started
+
+
+def median_ms(work: Callable[[Any], object], arguments: Iterable[Any]) -> float:
+    return 1000 * float(np.median([seconds(partial(work, each)) for each in arguments]))
+
+
+class Bench:
+    def __init__(self, server: db.Server, log: Log) -> None:
+        self.server, self.log, self.graph = server, log, build_graph(log)
+        self.memory = Recommender().fit(log)
+        lengths = self.graph.items_of.lengths
+        askers = np.flatnonzero((lengths >= 3) & (lengths <= 30))
+        chosen = np.random.default_rng(0).choice(askers, 3 * REQUESTS, replace=False)
+        users: list[Id] = self.graph.users.take(chosen).tolist()
+        self.users, self.warm_up = users[:REQUESTS], users[REQUESTS:]
+        self.pairs = loading.count_pairs(self.graph, 2**62)
+        self.load_seconds = self.edge_seconds = self.textbook_ms = 0.0
+
+    def load(self) -> Iterator[Row]:
+        """The edges' time is that of all that they need: constraints, names, then CO_OCCURS."""
+
+        def timed(*arguments: Any, load_pairs: Any = loading.load_pairs) -> None:
+            load_pairs(*arguments)
+            self.edge_seconds = perf_counter() - started
+
+        # A server that has just started is still compiling itself, as it is not for the textbook.
+        Recommender("popular").fit(simulate(30_000)).save(self.server.uri)
+        remove(self.server.uri)
+        with patch.object(loading, "load_pairs", timed):
+            started = perf_counter()
+            self.memory.save(self.server.uri, max_edges=self.pairs)
+            self.load_seconds = perf_counter() - started
+        with Database(self.server.uri) as database:
+            extents = [database.read("extent", label=label)[0] for label in ("User", "Name")]
+        everything = sum(sum(extent["degrees"]) for extent in extents)
+        yield (
+            f"Loading {self.pairs:,} `CO_OCCURS` edges, with names and constraints",
+            f"{self.edge_seconds:.1f} s, {self.pairs / self.edge_seconds:,.0f} a second",
+            "",
+        )
+        yield (
+            f"The whole load: {everything:,} relationships, PageRank and communities",
+            f"{self.load_seconds:.1f} s",
+            "",
+        )
+
+    def textbook_load(self) -> Iterator[Row]:
+        names, rows = self.graph.catalogue.items.tolist(), whole_rows(self.graph)
+        edges = np.column_stack([rows.owners(), rows.column, rows.weight])
+        edges = edges[edges[:, 0] < edges[:, 1]]
+        with GraphDatabase.driver(self.server.uri, auth=self.server.auth) as driver:
+            started = perf_counter()
+            driver.execute_query(textbook("constraint"))
+            driver.execute_query(textbook("names"), names=names)
+            for low in range(0, len(edges), 10_000):
+                batch = edges[low : low + 10_000].tolist()
+                maps = [{"a": names[a], "b": names[b], "weight": weight} for a, b, weight in batch]
+                driver.execute_query(textbook("edges"), edges=maps)
+            taken = perf_counter() - started
+        yield (
+            "The textbook load of the same edges",
+            f"{taken:.1f} s: ours is {taken / self.edge_seconds:.1f}x as fast",
+            "5x",
+        )
+
+    def requests(self) -> Iterator[Row]:
+        def p50(name: str) -> float:
+            ask = partial(database.query, textbook(name))
+            median_ms(ask, [{"user": str(user)} for user in self.warm_up[:20]])
+            return median_ms(ask, [{"user": str(user)} for user in self.users])
+
+        with Database(self.server.uri) as database:
+            self.textbook_ms = p50("recommend")
+            yield "The textbook query, p50", f"{self.textbook_ms:.1f} ms", ""
+            yield "The same with a list for its `NOT`, p50", f"{p50('recommend-tuned'):.1f} ms", ""
+        for model, target in MODELS.items():
+            with load(self.server.uri, model=model) as rec:
+                yield from self._requests(rec, model, target)
+
+    def _requests(self, rec: Recommender, model: str, target: int) -> Iterator[Row]:
+        store = cast(Neo4jStore, rec._store)
+
+        def warm(user: Id) -> None:
+            rec.recommend(user=user)
+
+        def cold(user: Id) -> None:
+            store.mirror.caches.clear()
+            warm(user)
+
+        median_ms(cold, self.warm_up)
+        ways = {", row cache emptied": cold, ", rows cached": warm}
+        for way, ask in ways.items() if rec.model.reads.relations else [("", warm)]:
+            with patch.object(Session, "run", autospec=True, side_effect=Session.run) as run:
+                for user in self.users:
+                    ask(user)
+                run.reset_mock()
+                ask(self.users[0])
+            taken = median_ms(ask, self.users)
+            yield (
+                f"`{model}`{way}, p50",
+                f"{taken:.1f} ms, {self.textbook_ms / taken:.1f}x, round trips: {run.call_count}",
+                f"{target}x, at most 3",
+            )
+
+    def batch(self) -> Iterator[Row]:
+        self.memory.recommend_all(self.users)
+        in_memory = seconds(self.memory.recommend_all)
+        with load(self.server.uri) as rec:
+            stored = seconds(rec.recommend_all)
+        yield (
+            "`recommend_all`, snapshot included",
+            f"{stored:.1f} s, against {in_memory:.1f} s in memory",
+            "within 3 s",
+        )
+
+    def exploration(self) -> Iterator[Row]:
+        hubs = np.argsort(-whole_rows(self.graph).lengths)[:4]
+        names = self.graph.catalogue.items.take(hubs).tolist()
+        holders = self.graph.counts.sides()[0].row(hubs[0])[0]
+        typical = holders[np.argmin(abs(self.graph.items_of.lengths[holders] - 10))]
+        values = {"name": names[0], "other": names[1], "names": names[:2], "others": names[2:]}
+        values["user"] = self.graph.users.take([typical])[0]
+        with Database(self.server.uri) as database:
+            for name, query in library().items():
+                given = query.parameters(
+                    {key: values[key] for key in values.keys() & query.examples}
+                )
+                median_ms(partial(database.query, query.body), [given] * 2)
+                taken = median_ms(partial(database.query, query.body), [given] * 5)
+                ratio = taken / self.textbook_ms
+                yield (
+                    f"Query `{name}`",
+                    f"{taken:.0f} ms, {ratio:.1f}x the textbook's",
+                    "at most 5x",
+                )
+
+    def pagerank(self) -> Iterator[Row]:
+        width, used = len(self.graph.catalogue), self.graph.catalogue.popularity > 0
+        network = nx.from_scipy_sparse_array(
+            as_matrix(whole_rows(self.graph), width)[used][:, used]
+        )
+        expected = np.array(list(nx.pagerank(network, tol=1e-16, max_iter=1000).values()))
+        with Database(self.server.uri) as database:
+            by_gds = rounded(standing.gds_pagerank(database, width))
+        ranks = {"with GDS": by_gds, "without GDS": global_pagerank(self.graph)}
+        for way, rank in ranks.items():
+            gap = np.abs(rank[used] - expected).sum()
+            yield f"PageRank {way}", f"{gap:.0e} from NetworkX's, summed over all names", "1e-6"
+
+
+def whole_rows(graph: Graph) -> Rows:
+    return graph.counts.count(CO_OCCURS, graph.all_items)
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--events", type=int, help="measure only loading and requests, at a size")
+    parser.add_argument("--heap", default="4g", help="the server's heap")
+    options = parser.parse_args(arguments)
+    with ExitStack() as stack:
+        port, http_port = free_ports(2)
+        folder = stack.enter_context(TemporaryDirectory())
+        server = db.start(folder, port=port, http_port=http_port, heap=options.heap)
+        stack.callback(db.stop, server)
+        bench = Bench(server, simulate(options.events) if options.events else simulate())
+        parts = [bench.load, bench.requests]
+        if not options.events:
+            parts += [bench.batch, bench.exploration, bench.pagerank, bench.textbook_load]
+        print(f"A simulated log of {len(bench.log):,} events.\n")
+        print("| Work | Measured | Target |\n|---|---|---|")
+        for part in parts:
+            for row in part():
+                print(f"| {' | '.join(row)} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()

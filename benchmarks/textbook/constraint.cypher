@@ -1,0 +1,1 @@
+CREATE CONSTRAINT textbook_name FOR (n:Textbook) REQUIRE n.name IS UNIQUE

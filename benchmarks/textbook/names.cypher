@@ -1,0 +1,2 @@
+UNWIND $names AS name
+MERGE (:Textbook {name: name})
