@@ -9,14 +9,25 @@ if TYPE_CHECKING:
     from graphrec.log import Log
     from graphrec.presets import fuse
     from graphrec.recommender import Recommender, builtin_names, load
+    from graphrec.reranker import Reranker
 
-__all__ = ["GraphrecError", "Log", "Recommender", "builtin_names", "evaluate", "fuse", "load"]
+__all__ = [
+    "GraphrecError",
+    "Log",
+    "Recommender",
+    "Reranker",
+    "builtin_names",
+    "evaluate",
+    "fuse",
+    "load",
+]
 
 # Imported on first use, so that `graphrec --help` does not wait for pandas and Numba.
 _HOMES = {
     "GraphrecError": "errors",
     "Log": "log",
     "Recommender": "recommender",
+    "Reranker": "reranker",
     "builtin_names": "recommender",
     "evaluate": "evaluation",
     "fuse": "presets",

@@ -24,6 +24,7 @@ from graphrec.models import (
 from graphrec.models.name_style import NameStyle
 from graphrec.parts import Parts, add_note, from_json, to_json
 from graphrec.ratings.model import Ratings
+from graphrec.reranker import Reranker
 
 
 def fuse(
@@ -70,7 +71,8 @@ def _paper_models(walk: bool) -> dict[str, Model]:
 
 
 MODELS: dict[str, Model] = {
-    "default": NameToName("recency"),
+    "default": Reranker(),
+    "fusion": Reranker(trees=0),
     **_paper_models(walk=False),
     "ub-tanimoto": UserBased("tanimoto"),
     "ub-loglikelihood": UserBased("loglikelihood"),

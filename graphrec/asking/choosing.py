@@ -13,6 +13,7 @@ from graphrec.graph.schema import DISLIKED
 from graphrec.models.engine import Engine
 from graphrec.models.name_style import NameStyle
 from graphrec.models.requests import Requests
+from graphrec.reranker import Reranker
 
 _RARE = 8  # A name that more users have is taken to have an edge, so as not to ask the store.
 
@@ -62,7 +63,7 @@ def _without_edges(engine: Engine, requests: Requests) -> Mask:
     Published models answer these as published, so that they stay what they are compared as.
     """
     liked, lonely = requests.liked, np.zeros(len(requests), np.bool_)
-    if not getattr(engine.model, "knows_names", False):
+    if not isinstance(engine.model, Reranker):
         return lonely
     users = engine.store.catalogue.popularity[liked.column]
     if users.min(initial=_RARE + 1) > _RARE:

@@ -19,6 +19,7 @@ from graphrec.graph.rows import WHOLE
 from graphrec.graph.vocabulary import UNKNOWN
 from graphrec.ids import Id
 from graphrec.models.engine import Engine
+from graphrec.reranker import Reranker
 from graphrec.store.base import People
 
 _MOST_SENTENCES = 3
@@ -72,7 +73,7 @@ def explain(
     edges = _edges(engine, target, _other_than(target, own + partner))
 
     shares: dict[str, float] = {}
-    if target.at != UNKNOWN and tailor.trained[0] and hasattr(engine.model, "shares"):
+    if target.at != UNKNOWN and tailor.trained[0] and isinstance(engine.model, Reranker):
         shares = engine.model.shares(engine.read(request), target.at)
 
     name = shown(catalogue, target)

@@ -10,7 +10,7 @@ from graphrec.errors import UnknownItemError, UsageError
 from graphrec.graph.catalogue import Catalogue
 from graphrec.graph.rows import Indices
 from graphrec.graph.vocabulary import UNKNOWN
-from graphrec.ids import Id, as_id
+from graphrec.ids import Id
 
 _SUGGESTIONS = 3
 _DOUBT_OF_A_SLIP = 2.5  # One more slip is forgiven for a name a few hundred times as common.
@@ -24,12 +24,15 @@ class Named(NamedTuple):
 
 
 def find(catalogue: Catalogue, item: Id) -> int:
-    """An item's index, or `UNKNOWN`. A given name is found in any case or accent."""
+    """An item's index, or `UNKNOWN`. A given name is found in any case or accent.
+
+    An item that only a ban or a forgotten user brought in counts as never seen.
+    """
     index = catalogue.items.index(item)
-    if catalogue.schema.given_names and (index == UNKNOWN or not catalogue.eligible[index]):
-        found = _most_popular_first(catalogue, catalogue.lookup.equal(item))
-        return int(found[0]) if len(found) else index
-    return index
+    if index != UNKNOWN and catalogue.eligible[index]:
+        return index
+    spellings = catalogue.lookup.equal(item) if catalogue.schema.given_names else []
+    return int(_most_popular_first(catalogue, spellings)[:1].max(initial=UNKNOWN))
 
 
 def understand(catalogue: Catalogue, items: Ids | None, unknown: list[Id]) -> list[Named]:
@@ -45,12 +48,9 @@ def understand(catalogue: Catalogue, items: Ids | None, unknown: list[Id]) -> li
 
 
 def named(catalogue: Catalogue, item: Id) -> Named:
-    """One item that must be understood. One that nobody has any more counts as never seen."""
-    index = find(catalogue, item := as_id(item, "item"))
-    if index != UNKNOWN and catalogue.eligible[index]:
-        return Named(item, index)
-    if _is_a_name(catalogue, item):
-        return Named(item, UNKNOWN)
+    """One item that must be understood."""
+    if understood := understand(catalogue, [item], []):
+        return understood[0]
     raise UnknownItemError(not_found(item, did_you_mean(catalogue, item)))
 
 

@@ -47,7 +47,7 @@ def partner_of(request: Requests, wish: Wish, schema: Schema) -> Requests:
     """The other parent, who shares the asker's attributes and time."""
     events = _and_then(np.empty(0, EVENT), indices_of(wish.partner), NO_ACTIVITY, schema)
     person = People(_STRANGER, Histories.of([events]), request.people.attributes)
-    return Requests.of(person, request.allowed, repeat=True, time=request.time)
+    return Requests.of(person, request.allowed, repeat=wish.repeat, time=request.time)
 
 
 def _and_then(past: Any, items: Indices, activity: int, schema: Schema) -> Any:

@@ -42,7 +42,7 @@ def rank(
     catalogue, wanted = engine.store.catalogue, as_ids(items)
     own: Options = {"allow": wanted, "repeat": True, "varied": False}
     table = recommend(engine, stored, history, max(len(wanted), 1), own | options)
-    absent = [i for i in wanted if (at := find(catalogue, i)) < 0 or not catalogue.eligible[at]]
+    absent = [item for item in wanted if find(catalogue, item) < 0]
     unknown = list(dict.fromkeys(table.attrs["unknown"] + absent))
     return _annotated(table, catalogue, unknown, fallback=table.attrs["fallback"])
 

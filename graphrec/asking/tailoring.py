@@ -20,7 +20,8 @@ from graphrec.models.name_style import by_style
 _HEAD = 500
 _FLATNESS = 10  # Added to a place before inverting it, so that first is not twice second.
 _DISLIKE = 0.95  # The share of its merit that a disliked name's twin loses.
-_CROWD = 1.0  # What ten times the users are worth beside style, where a log's names have no edge.
+# What ten times the users are worth beside style. Letters alone say much less than counts do.
+_CROWD, _CROWD_WITHOUT_FACTS = 0.25, 2.0
 
 
 class Ranking(NamedTuple):
@@ -106,7 +107,9 @@ class Tailor:
             any_sex=bool(wish.siblings),
         )
         if self.crowd:
-            style += _CROWD * np.log10(1 + self.catalogue.popularity, dtype=np.float32)
+            known = any(name in self.catalogue.names.facts for name in names_of(liked))
+            weight = _CROWD if known else _CROWD_WITHOUT_FACTS
+            style += weight * np.log10(1 + self.catalogue.popularity, dtype=np.float32)
         return Ranking(*by_style(style, self.allowed))
 
     def _places(self, ranking: Ranking, depth: int) -> NDArray[np.float64]:

@@ -9,6 +9,7 @@ import pytest
 import graphrec
 from graphrec.asking.attributes import conformed, kinds_of
 from graphrec.errors import UsageError
+from graphrec.names.simulate import simulate
 from graphrec.ratings.model import Ratings
 from tests.logs import events_of, items, names_log
 
@@ -35,7 +36,8 @@ def test_a_description_holds_facts_curve_variants_and_relatives(rec, builtin):
     assert (mildred["name"], mildred["facts"]["sex"]) == ("Mildred", "girl")
     assert 1905 <= mildred["years"][np.argmax(mildred["curve"])] <= 1920
     assert "Sofia" in builtin.describe("Sophia").variants
-    assert (rec.describe("anna").users, rec.describe("anna").related["co_occurs"][0]) == (
+    anna = rec.describe("anna")
+    assert (anna.users, anna.related["co_occurs"][0]) == (
         42,
         "Maria",
     )
@@ -45,7 +47,16 @@ def test_a_description_holds_facts_curve_variants_and_relatives(rec, builtin):
 def test_any_item_is_described_by_its_users_and_attributes():
     table = pd.DataFrame({"item": [7], "year": [1999]})
     rec = graphrec.Recommender("popular").fit(events_of({1: [7, 8]}), items=table)
-    assert str(rec.describe("7")).split() == ["7", "Users", "1", "year", "1999", "Liked", "with", "8"]
+    assert str(rec.describe("7")).split() == [
+        "7",
+        "Users",
+        "1",
+        "year",
+        "1999",
+        "Liked",
+        "with",
+        "8",
+    ]
 
 
 def test_an_explanation_counts_people(rec):
@@ -98,3 +109,10 @@ def test_the_ratings_model_is_saved_loaded_and_refreshed(tmp_path):
         assert items(rec.rank([99, 41], user=1)) == [41, 99]
         assert items(rec.refresh().recommend_all([1], 5)) == items(rec.recommend(user=1, k=5))
         assert rec.notes
+
+
+def test_the_rerankers_shares_are_signed_and_sum_to_one():
+    rec = graphrec.Recommender().fit(simulate(20_000, seed=0))
+    why = rec.explain(items(rec.recommend(["Mary", "Helen"]))[0], ["Mary", "Helen"])
+    assert sum(map(abs, why.shares.values())) == pytest.approx(1), rec.notes
+    assert max(why.shares, key=why.shares.get) in str(why)

@@ -114,12 +114,13 @@ def test_a_name_that_is_new_to_the_log_is_understood():
 def test_completion_is_by_popularity_and_keeps_secrets():
     log = names_log(events_of({1: ["Zoltan", "Zoë"], 2: ["Zoë", "Ann"]}))
     rec = graphrec.Recommender("popular").fit(log)
-    rec.record([{"user": 3, "item": "Zorro", "activity": "ban"}, {"user": 4, "item": "Zora"}])
+    rec.record([{"user": 3, "item": "Zorqo", "activity": "ban"}, {"user": 4, "item": "Zora"}])
     assert rec.complete("ZÖ") == ["Zoë", "Zoltan", "Zora"]
     rec.forget(4)
     assert rec.complete("zo") == ["Zoë", "Zoltan"]
     assert rec.complete("zoe") == rec.complete("", 1) == ["Zoë"]
-    assert "Zorro" not in rec.recommend(["Zorrro"]).attrs["did_you_mean"]["Zorrro"]
+    assert rec.recommend(["Zorqo"]).attrs["unknown"] == ["Zorqo"]
+    assert "Zorqo" not in rec.recommend(["Zorqqo"]).attrs["did_you_mean"]["Zorqqo"]
 
 
 def test_another_countrys_counts_are_stored_with_the_model(tmp_path):
