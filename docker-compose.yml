@@ -24,7 +24,7 @@ services:
         'self' data:; worker-src 'self' blob:; frame-ancestors 'none'; connect-src 'self'
         ws://localhost:7687 http://localhost:7687 ws://127.0.0.1:7687 http://127.0.0.1:7687
       NEO4J_browser_post__connect__cmd: >-
-        config {autoComplete: false}; style {"node.Name": {"color": "#BFE3DA", "border-color":
+        config autoComplete: false; style {"node.Name": {"color": "#BFE3DA", "border-color":
         "#3F9C88", "text-color-internal": "#22303C", "diameter": "65px", "caption": "{name}"},
         "node.User": {"color": "#FAD9A6", "border-color": "#D9962B", "text-color-internal":
         "#22303C", "diameter": "50px", "caption": "{id}"}, "relationship.CO_OCCURS": {"color":

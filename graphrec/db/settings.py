@@ -47,6 +47,6 @@ def common_settings(port: int) -> dict[str, str]:
         ),
         # autoComplete would add every edge between the returned nodes, which makes a hairball.
         "browser.post_connect_cmd": (
-            f"config {{autoComplete: false}}; style {json.dumps(BROWSER_STYLE)}"
+            f"config autoComplete: false; style {json.dumps(BROWSER_STYLE)}"
         ),
     }

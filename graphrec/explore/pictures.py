@@ -2,6 +2,7 @@
 
 import html
 import io
+import math
 import re
 import textwrap
 import warnings
@@ -10,7 +11,7 @@ from string import Template
 from typing import TYPE_CHECKING
 
 from graphrec.db.settings import BROWSER_STYLE
-from graphrec.errors import UsageError
+from graphrec.errors import UnknownItemError, UsageError
 from graphrec.ids import Id
 
 if TYPE_CHECKING:
@@ -19,8 +20,9 @@ if TYPE_CHECKING:
 
     from graphrec.recommender import Recommender
 
-ONWARD_EDGES = 2  # As in cypher/explore/neighbourhood.cypher.
-MOST_DRAWN = 100
+MOST_DRAWN = 30
+_ROOMY = 10  # How many neighbours the smallest sheet has room for.
+_ONWARD_DEPTH, _TWIGS = 10, 2  # As in cypher/explore/neighbourhood.cypher.
 
 _NAME, _CENTRE = BROWSER_STYLE["node.Name"], BROWSER_STYLE["node.User"]
 _EDGE = BROWSER_STYLE["relationship.CO_OCCURS"]
@@ -28,27 +30,38 @@ _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f]")
 
 
 def neighbourhood(recommender: "Recommender", name: Id, k: int = 10) -> "nx.Graph[Id]":
-    """A name's `k` strongest edges, and the two strongest of each name that they lead to.
+    """A name's `k` strongest edges, and up to two further names beyond each, as a tree.
 
-    Edges have a `weight`, and nodes have the `steps` (0 to 2) from the name. `graph["centre"]` is
-    the name as the catalogue spells it.
+    A further name is among some neighbour's ten strongest, and hangs from the one that ranks it
+    highest. Edges have a `weight`, and nodes have their `steps` (0 to 2) from the name.
+    `graph["centre"]` is the name as the catalogue spells it.
     """
     import networkx as nx
 
-    def strongest(item: Id, count: int) -> list[tuple[Id, Id, int]]:
-        table = recommender.related(item, count)
-        pairs = zip(table["item"].tolist(), table["score"].tolist(), strict=True)
-        return [(item, other, int(weight)) for other, weight in pairs]
+    def strongest(item: Id, count: int) -> list[tuple[Id, int]]:
+        table = recommender.related(item, count, "co_occurs")
+        return list(zip(table["item"].tolist(), map(int, table["score"]), strict=True))
 
-    spokes = strongest(name, k)
+    ring = strongest(name, k)
     # A list of that name alone gives the catalogue's own spelling of it.
-    (centre,) = recommender.recommend(k=1, allow=[name])["item"].tolist()
-    network: nx.Graph[Id] = nx.Graph(centre=centre)
-    network.add_node(centre)
-    network.add_weighted_edges_from((centre, near, weight) for _, near, weight in spokes)
-    for _, near, _ in spokes:
-        network.add_weighted_edges_from(strongest(near, ONWARD_EDGES))
-    nx.set_node_attributes(network, nx.single_source_shortest_path_length(network, centre), "steps")
+    if not (spelt := recommender.recommend(k=1, allow=[name])["item"].tolist()):
+        raise UnknownItemError(f"No user has {name!r}, so it has no neighbourhood to draw.")
+    network: nx.Graph[Id] = nx.Graph(centre=spelt[0])
+    network.add_node(spelt[0], steps=0)
+    for near, weight in ring:
+        network.add_node(near, steps=1)
+        network.add_edge(spelt[0], near, weight=weight)
+    onward = sorted(
+        (rank, place, near, far, weight)
+        for place, (near, _) in enumerate(ring)
+        for rank, (far, weight) in enumerate(strongest(near, _ONWARD_DEPTH))
+    )
+    claimed = set(network)
+    for _, _, near, far, weight in onward:
+        if far not in claimed and len(network[near]) <= _TWIGS:
+            network.add_node(far, steps=2)
+            network.add_edge(near, far, weight=weight)
+        claimed.add(far)
     return network
 
 
@@ -83,15 +96,30 @@ def _visible(text: str) -> str:
     return _NOT_XML.sub(lambda control: chr(0x2400 + ord(control[0])), text)
 
 
+def _rings(network: "nx.Graph[Id]") -> dict[Id, tuple[float, float]]:
+    """Neighbours clockwise from the top, strongest first, with further names outside them."""
+    centre = network.graph["centre"]
+    place = {centre: (0.0, 0.0)}
+    sector = math.tau / max(len(network[centre]), _ROOMY)
+    for at, near in enumerate(network[centre]):
+        angle = at * math.tau / len(network[centre])
+        place[near] = math.sin(angle), math.cos(angle)
+        twigs = [far for far in network[near] if far != centre]
+        for twig, far in enumerate(twigs):
+            turned = angle + (twig - (len(twigs) - 1) / 2) * sector / _TWIGS
+            place[far] = 2 * math.sin(turned), 2 * math.cos(turned)
+    return place
+
+
 def _figure(network: "nx.Graph[Id]") -> "Figure":
-    import networkx as nx
     from matplotlib.figure import Figure
 
-    figure = Figure(figsize=(9, 7), layout="constrained")
-    axes = figure.add_subplot()
+    # A longer ring gets a larger sheet, so that names keep their room.
+    scale = max(len(network[network.graph["centre"]]) / _ROOMY, 1)
+    figure = Figure(figsize=(10 * scale, 7 * scale))
+    axes = figure.add_axes((0, 0, 1, 1), xlim=(-2.4, 2.4), ylim=(-2.3, 2.3))
     axes.set_axis_off()
-    axes.margins(0.1)
-    place = nx.kamada_kawai_layout(network, weight=None)
+    place = _rings(network)
     heaviest = max((weight for *_, weight in network.edges(data="weight")), default=1)
     for one, other, weight in network.edges(data="weight"):
         xs, ys = zip(place[one], place[other], strict=True)
@@ -109,7 +137,6 @@ def _figure(network: "nx.Graph[Id]") -> "Figure":
         label = textwrap.fill(_visible(str(node)), 20, max_lines=2, placeholder="…")
         x, y = place[node]
         axes.text(x, y, label, ha="center", va="center", fontsize=11, bbox=bubble, parse_math=False)
-        axes.plot(x, y)  # Text alone does not stretch the axes.
     return figure
 
 
