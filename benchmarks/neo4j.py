@@ -5,7 +5,7 @@ python -m benchmarks.neo4j [--events N] [--heap 8g]
 
 import argparse
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -61,37 +61,38 @@ class Bench:
         users: list[Id] = self.graph.users.take(chosen).tolist()
         self.users, self.warm_up = users[:REQUESTS], users[REQUESTS:]
         self.pairs = loading.count_pairs(self.graph, 2**62)
-        self.load_seconds = self.edge_seconds = self.textbook_ms = 0.0
+        self.textbook_ms = 0.0
+
+    def _load_seconds(self, *, whole: bool) -> tuple[float, float]:
+        """How long a load takes to its last CO_OCCURS edge, and to its end."""
+        marks: list[float] = []
+
+        def marked(*arguments: Any, load_pairs: Any = loading.load_pairs) -> None:
+            load_pairs(*arguments)
+            marks.append(perf_counter() - started)
+            if not whole:
+                raise InterruptedError
+
+        started = perf_counter()
+        with patch.object(loading, "load_pairs", marked), suppress(InterruptedError):
+            self.memory.save(self.server.uri, max_edges=self.pairs)
+        return marks[0], perf_counter() - started
 
     def load(self) -> Iterator[Row]:
-        """The edges' time is that of all that they need: constraints, names, then CO_OCCURS."""
-
-        def timed(*arguments: Any, load_pairs: Any = loading.load_pairs) -> None:
-            load_pairs(*arguments)
-            self.edge_seconds = perf_counter() - started
-
-        # A server that has just started is still compiling itself, as it is not for the textbook.
-        Recommender("popular").fit(simulate(30_000)).save(self.server.uri)
-        remove(self.server.uri)
-        with patch.object(loading, "load_pairs", timed):
-            started = perf_counter()
-            self.memory.save(self.server.uri, max_edges=self.pairs)
-            self.load_seconds = perf_counter() - started
+        edges, whole = self._load_seconds(whole=True)
         with Database(self.server.uri) as database:
             extents = [database.read("extent", label=label)[0] for label in ("User", "Name")]
         everything = sum(sum(extent["degrees"]) for extent in extents)
         yield (
-            f"Loading {self.pairs:,} `CO_OCCURS` edges, with names and constraints",
-            f"{self.edge_seconds:.1f} s, {self.pairs / self.edge_seconds:,.0f} a second",
-            "",
-        )
-        yield (
-            f"The whole load: {everything:,} relationships, PageRank and communities",
-            f"{self.load_seconds:.1f} s",
+            f"A first load on a new server: {everything:,} relationships, PageRank and communities",
+            f"{whole:.1f} s, of which {edges:.1f} s for {self.pairs:,} `CO_OCCURS` edges",
             "",
         )
 
-    def textbook_load(self) -> Iterator[Row]:
+    def edges(self) -> Iterator[Row]:
+        """Both loads on a server that has warmed up, each with its constraints and names."""
+        yield "Removing the graph", f"{seconds(partial(remove, self.server.uri)):.1f} s", ""
+        ours, _ = self._load_seconds(whole=False)
         names, rows = self.graph.catalogue.items.tolist(), whole_rows(self.graph)
         edges = np.column_stack([rows.owners(), rows.column, rows.weight])
         edges = edges[edges[:, 0] < edges[:, 1]]
@@ -104,11 +105,8 @@ class Bench:
                 maps = [{"a": names[a], "b": names[b], "weight": weight} for a, b, weight in batch]
                 driver.execute_query(textbook("edges"), edges=maps)
             taken = perf_counter() - started
-        yield (
-            "The textbook load of the same edges",
-            f"{taken:.1f} s: ours is {taken / self.edge_seconds:.1f}x as fast",
-            "5x",
-        )
+        yield "The textbook load of the `CO_OCCURS` edges", f"{taken:.1f} s", ""
+        yield "Loading them, with three weights each", f"{ours:.1f} s, {taken / ours:.1f}x", "5x"
 
     def requests(self) -> Iterator[Row]:
         def p50(name: str) -> float:
@@ -212,7 +210,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
         bench = Bench(server, simulate(options.events) if options.events else simulate())
         parts = [bench.load, bench.requests]
         if not options.events:
-            parts += [bench.batch, bench.exploration, bench.pagerank, bench.textbook_load]
+            parts += [bench.batch, bench.exploration, bench.pagerank, bench.edges]
         print(f"A simulated log of {len(bench.log):,} events.\n")
         print("| Work | Measured | Target |\n|---|---|---|")
         for part in parts:

@@ -1,4 +1,1 @@
-UNWIND ['graphrec_name_stamp', 'graphrec_event_id', 'graphrec_retracted'] AS name
-CALL (name) {
-  CALL db.awaitIndex(name, 600)
-}
+CALL db.awaitIndexes(600)

@@ -144,7 +144,13 @@ def test_forgetting_removes_the_node_unless_others_point_at_it(neo4j):
 
 @pytest.mark.parametrize(
     ("model", "cold", "warm"),
-    [("popular", 1, 1), ("n2n-time", 2, 1), ("ub-tanimoto", 2, 2), ("paper", 3, 2)],
+    [
+        ("popular", 1, 1),
+        ("n2n-time", 2, 1),
+        ("ub-tanimoto", 2, 2),
+        ("paper", 3, 2),
+        ("default", 2, 1),
+    ],
 )
 def test_round_trips(neo4j, monkeypatch, model, cold, warm):
     def counted(session, *arguments, run=Session.run):
@@ -175,3 +181,22 @@ def test_both_stores_give_the_same_lists_on_real_data(neo4j, file, columns):
             found, expected = (rec.recommend(user=user, k=100) for rec in (stored, memory))
             pd.testing.assert_frame_equal(found, expected, check_exact=True)
         pd.testing.assert_frame_equal(stored.recommend_all(users), memory.recommend_all(users))
+
+
+def test_a_reader_stays_right_while_others_retract_forget_and_refresh(neo4j):
+    def write(seed):
+        rng = random.Random(seed)
+        with closing(Neo4jStore(neo4j.uri, neo4j.auth)) as store:
+            for number in range(100 * seed, 100 * seed + 40):
+                store.apply(random_change(rng, number))
+
+    with fit(neo4j, LOG) as rec, ThreadPoolExecutor(2) as pool:
+        writers, rng = [pool.submit(write, seed) for seed in range(2)], random.Random(0)
+        rec.refresh()
+        while not all(writer.done() for writer in writers):
+            assert len(rec.recommend(user=rng.randrange(150, 166), k=5)) == 5
+            assert len(rec.recommend_all([150], k=5)) == 5
+        for writer in writers:
+            writer.result()
+        assert stored_counts(neo4j) == expected_counts(rec.events())
+        assert_same_rows(rec._store, rec._store.snapshot())

@@ -4,7 +4,7 @@ import logging
 import os
 import socket
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any, Protocol, Self, TypeVar
 
 import neo4j
@@ -55,11 +55,12 @@ class Database:
         self, text: str, parameters: Mapping[str, Any] | None = None
     ) -> tuple[list[str], list[neo4j.Record]]:
         """The columns and records of any query. The server refuses one that would write."""
+        # A pooled connection may date from before a restart, and a reader can meet a relationship
+        # that a writer is just deleting.
+        with suppress(StoreUnavailableError), self._explained():
+            return self._query(text, parameters)
         with self._explained():
-            try:
-                return self._query(text, parameters)
-            except _DISCONNECTED:  # A pooled connection may date from before a restart.
-                return self._query(text, parameters)
+            return self._query(text, parameters)
 
     def write(self, work: Callable[[Run], T]) -> T:
         """Do some work in one transaction. After a passing failure, all of it is done again."""
@@ -167,7 +168,6 @@ class Database:
             return StoreError("This query would write to the database. Give one that only reads.")
         if "OutOfMemory" in code:
             return StoreError(f"{said} Give it a larger heap: `graphrec db start --heap 8g`.")
-        # A reader can meet a relationship that a writer is just deleting.
         if isinstance(error, exceptions.TransientError) or code.endswith("EntityNotFound"):
             return StoreUnavailableError(f"{said} Try again.")
         return StoreError(said)
