@@ -27,12 +27,15 @@ _LEAST_CHANCE = 1e-30  # Keeps every score above zero as a float32.
 class _Fitted(NamedTuple):
     signals: list[Signal]
     judge: Judge | None
+    items: int
 
     @classmethod
     def from_parts(cls, parts: Parts) -> "_Fitted":
         judge = within("judge", parts)
-        signals = restore_signals(to_json(parts["signals"]), parts)
-        return cls(signals, Judge.from_parts(judge) if judge else None)
+        signals, items = to_json(parts["contents"])
+        return cls(
+            restore_signals(signals, parts), Judge.from_parts(judge) if judge else None, items
+        )
 
 
 @dataclass(frozen=True)
@@ -77,25 +80,30 @@ class Reranker(Model):
     def fit(self, graph: Graph, parts: Parts) -> None:
         training = Training(self, graph)
         fitted, note = training.run()
-        parts |= nest(self._name, fitted | {"signals": from_json(training.signals)})
+        contents = from_json([training.signals, len(graph.catalogue)])
+        parts |= nest(self._name, fitted | {"contents": contents})
         if note:
             add_note(parts, note)
 
     def rank(self, reading: Reading, k: int) -> Rows:
-        signals, judge = reading.bundle.restored(self._name, _Fitted.from_parts)
+        signals, judge, fitted_items = reading.bundle.restored(self._name, _Fitted.from_parts)
         panel = Panel(signals, reading)
         if judge is None:
             return panel.candidates(k)
         fused = panel.candidates(max(k, self.candidates))
         head = fused.pack(self.candidates) if k > self.candidates else fused
-        chances = softmax(judge.score(panel.describe(head).features), head.lengths)
+        scores = judge.score(panel.describe(head).features)
+        if (new := head.column >= fitted_items).any():
+            # The ranker cannot judge an item recorded since the fit: it keeps the votes' place.
+            scores[new] = scores[np.lexsort((-scores, head.owners()))][new]
+        chances = softmax(scores, head.lengths)
         scored = head.weighted(np.maximum(chances, _LEAST_CHANCE).astype(np.float32))
         reranked = strongest_first(scored, len(reading.catalogue), k)
         return reranked if k <= self.candidates else _with_head(fused, reranked)
 
     def shares(self, reading: Reading, item: int) -> dict[str, float]:
         """Each signal's SHAP share in one item's score: signed, with sizes that sum to 1."""
-        signals, judge = reading.bundle.restored(self._name, _Fitted.from_parts)
+        signals, judge, _ = reading.bundle.restored(self._name, _Fitted.from_parts)
         if judge is None:
             return {}
         panel = Panel(signals, reading)

@@ -1,0 +1,108 @@
+"""Accuracy on the real logs' test users, with one set of defaults.
+
+python -m benchmarks.quality [--only headline|time|signals|loss]
+"""
+
+import argparse
+from collections.abc import Iterator
+from functools import cache
+
+import pandas as pd
+
+from benchmarks.measuring import print_table, real_data, timed
+from graphrec import evaluate
+from graphrec.evaluation import TABLE_1, Split, splits
+from graphrec.graph.logs import build_graph
+from graphrec.loaders import read_log
+from graphrec.models import Model
+from graphrec.reranker import Reranker
+from graphrec.reranker.signals import SIGNALS
+
+LOGS = {
+    "beauty": ("beauty.csv.gz", []),
+    "siblings": ("siblings.tsv", []),
+    "siblings with congregation": ("siblings.tsv", ["congregation"]),
+    "deskdrop": ("deskdrop.csv.gz", []),
+}
+ABLATED = ("beauty", "siblings with congregation", "deskdrop")
+Rows = Iterator[list[str]]
+
+
+@cache
+def split(name: str, by_time: bool = False) -> Split:
+    file, attributes = LOGS[name]
+    log = read_log(real_data(file), user_attributes=attributes)
+    return (splits.time if by_time else splits.last if name == "beauty" else splits.challenge)(log)
+
+
+@cache
+def scored(name: str, model: str | Model, by_time: bool = False) -> "pd.Series[float]":
+    return evaluate(split(name, by_time), [model]).iloc[0]
+
+
+def with_interval(row: "pd.Series[float]", metric: str) -> str:
+    return f"{row[metric]:.4f} ({row[f'{metric}_low']:.4f} to {row[f'{metric}_high']:.4f})"
+
+
+def metric_of(name: str) -> str:
+    return "ndcg" if name == "beauty" else "map"
+
+
+def headline() -> None:
+    others = ["popular", "item-knn", "paper", "fusion"]
+
+    def rows() -> Rows:
+        for name, metric in [("beauty", "hit_rate"), *((name, metric_of(name)) for name in LOGS)]:
+            simple = (f"{scored(name, model)[metric]:.4f}" for model in others)
+            yield [name, metric, *simple, with_interval(scored(name, Reranker()), metric)]
+
+    print_table(["Log", "Metric", *others, "default"], rows())
+
+
+def time() -> None:
+    def rows() -> Rows:
+        for name in ("siblings", "deskdrop"):
+            singles = {
+                model: scored(name, model, True) for model in [*TABLE_1, "item-knn", "namerank"]
+            }
+            best = max(singles, key=lambda model: singles[model]["ndcg"])
+            default = with_interval(scored(name, Reranker(), True), "ndcg")
+            yield [name, f"{best}: {with_interval(singles[best], 'ndcg')}", default]
+
+    print_table(["Log, `time` protocol", "Best other model, NDCG@10", "default"], rows())
+
+
+def signals() -> None:
+    def loss_without(signal: str, name: str) -> str:
+        if not SIGNALS[signal].applies(build_graph(split(name).train)):
+            return ""
+        whole, less = (scored(name, Reranker(without=without)) for without in ((), (signal,)))
+        return f"{whole[metric_of(name)] - less[metric_of(name)]:+.4f}"
+
+    rows = ([signal, *(loss_without(signal, name) for name in ABLATED)] for signal in SIGNALS)
+    print_table(["What a signal adds", *ABLATED], rows)
+
+
+def loss() -> None:
+    """On a split of the training part, since this chooses a default."""
+
+    def row(name: str, loss: str) -> list[str]:
+        validation = (splits.last if name == "beauty" else splits.challenge)(split(name).train)
+        took, table = timed(lambda: evaluate(validation, [Reranker(loss=loss)]))
+        return [name, loss, with_interval(table.iloc[0], metric_of(name)), f"{took:.0f} s"]
+
+    losses = ("QuerySoftMax", "YetiRank")
+    rows = (row(name, loss) for name in ("beauty", "deskdrop") for loss in losses)
+    print_table(["Validation split", "Loss", "Figure", "Time"], rows)
+
+
+def main() -> None:
+    tables = {table.__name__: table for table in (headline, time, signals, loss)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", choices=tables, action="append")
+    for name in parser.parse_args().only or tables:
+        tables[name]()
+
+
+if __name__ == "__main__":
+    main()

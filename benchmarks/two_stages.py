@@ -1,0 +1,93 @@
+"""The default model against RecTools' two stages: on beauty, and over HTTP at Nameling size.
+
+RECTOOLS_PYTHON=.venv-peers/bin/python python -m benchmarks.two_stages
+"""
+
+import json
+import os
+import subprocess
+import sys
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+from statistics import median
+from tempfile import TemporaryDirectory
+
+import pandas as pd
+
+from benchmarks.measuring import (
+    in_fresh_process,
+    peak_gigabytes,
+    print_table,
+    real_data,
+    seconds,
+    timed,
+)
+from benchmarks.serving import http_latency
+from graphrec import Recommender
+from graphrec.names.simulate import simulate
+
+
+def rectools(events: pd.DataFrame, *options: str) -> dict[str, float]:
+    if "RECTOOLS_PYTHON" not in os.environ:
+        sys.exit("Set RECTOOLS_PYTHON to a Python that has RecTools. `make benchmarks` does.")
+    with TemporaryDirectory() as folder:
+        path = Path(folder, "events.parquet")
+        events.to_parquet(path)
+        command = [os.environ["RECTOOLS_PYTHON"], "-m", "benchmarks.rectools_peer", path, *options]
+        printed = subprocess.run(command, check=True, capture_output=True, text=True).stdout
+    return json.loads(printed.splitlines()[-1])
+
+
+def ours(events: pd.DataFrame) -> dict[str, float]:
+    Recommender().fit(events.head(15_000)).recommend_all()  # Imports and kernels, as the peer's.
+    fit, model = timed(lambda: Recommender().fit(events))
+    users = events["user"].drop_duplicates().sample(1000, random_state=0)
+    return {
+        "fit": fit,
+        "all": seconds(model.recommend_all),
+        "one": median(seconds(partial(model.recommend, user=user)) for user in users),
+        "peak": peak_gigabytes(),
+    }
+
+
+def over_http() -> tuple[str, str, str, str]:
+    log = simulate()
+    events = log.events[["user", "item", "time"]].astype({"user": "int64", "item": "str"})
+    events = events.drop_duplicates(["user", "item"])
+    theirs = rectools(events.assign(time=events["time"].dt.tz_localize(None)))["one"] * 1000
+    with TemporaryDirectory() as folder:
+        model = Path(folder, "names.graphrec")
+        Recommender(store=model).fit(log).close()
+        p50, p99 = http_latency(model, events["user"].drop_duplicates().sample(3000).tolist())
+    return (
+        "Nameling size: one request, theirs in process and ours over HTTP",
+        f"{theirs:.2f} ms",
+        f"{p50:.2f} ms (p99 {p99:.2f})",
+        f"{theirs / p50:.1f}x",
+    )
+
+
+def rows() -> Iterator[tuple[str, str, str, str]]:
+    beauty = pd.read_csv(real_data("beauty.csv.gz"))
+    own = in_fresh_process(ours, beauty)
+    peer = rectools(
+        beauty.assign(position=pd.to_datetime(beauty["position"], unit="D")), "--all-users"
+    )
+    for key, work, unit, name in (
+        ("fit", "fit", 1, "s"),
+        ("all", "top 10 for all users", 1, "s"),
+        ("one", "one request", 1000, "ms"),
+    ):
+        theirs, mine = (f"{times[key] * unit:.2f} {name}" for times in (peer, own))
+        yield f"beauty: {work}", theirs, mine, f"{peer[key] / own[key]:.1f}x"
+    yield "beauty: peak memory", "", f"{own['peak']:.2f} GB", ""
+    yield over_http()
+
+
+def main() -> None:
+    print_table(["Work", "RecTools", "graphrec", "Ratio"], rows())
+
+
+if __name__ == "__main__":
+    main()
