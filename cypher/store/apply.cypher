@@ -21,7 +21,7 @@ CALL () {
     UNWIND user.added AS event
     MATCH (n:Name {index: event.item})
     CREATE (u)-[r:INTERACTED]->(n)
-    SET r = event.properties
+    SET r = event.properties, n.opposed = coalesce(event.opinion, n.opposed)
   }
   WITH u, user
   WHERE user.removed <> []

@@ -1,3 +1,6 @@
 UNWIND range(0, size($index) - 1) AS at
-CREATE (n:Name {index: $index[at], users: $users[at], graphrec: true, key: $key[at], name: $id[at]})
+CREATE (n:Name {
+  index: $index[at], users: $users[at], graphrec: true, key: $key[at], name: $id[at],
+  opposed: $opposed[at]
+})
 SET n += $attributes[at]

@@ -5,9 +5,16 @@ MATCH (:Graphrec {id: 'graph', load: $load})
 UNWIND $requests AS request
 CALL (request) {
   UNWIND request.liked AS index
-  MATCH (:Name {index: index})<-[r:INTERACTED]-(u)
-  WHERE r.activity IS NULL OR NOT r.activity IN $opinions
-  WITH u, count(DISTINCT index) AS shared
+  MATCH (n:Name {index: index})
+  WITH n, n.opposed IS NULL AS only_liked
+  CALL (n, only_liked) {
+    MATCH (n)<-[r:INTERACTED]-(u)
+    // Reading each event's activity is a quarter of the work, so it is done only where needed.
+    WHERE CASE WHEN only_liked THEN true ELSE NOT coalesce(r.activity, '') IN $opinions END
+    RETURN collect(DISTINCT u) AS holders
+  }
+  UNWIND holders AS u
+  WITH u, count(*) AS shared
   WITH shared, u.names AS theirs, collect(u) AS users
   WHERE theirs <= $most_names
   WITH users, shared, theirs, size(request.liked) AS mine

@@ -18,6 +18,7 @@ from graphrec.graph.relations import CO_OCCURS, FOLLOWED_BY, PRECEDED_BY
 from graphrec.graph.rows import WHOLE, Rows
 from graphrec.loaders import read_log
 from graphrec.parts import to_json
+from graphrec.store.memory import MemoryStore
 from graphrec.store.neo4j import Neo4jStore, save
 from graphrec.store.neo4j import store as store_module
 from tests.logs import ACTIVITIES, NAMES, OPINIONS, names_log, random_events, real_data
@@ -25,6 +26,7 @@ from tests.store.neo4j_graphs import cypher, expected_counts, fit, stored_counts
 
 EVENTS = random_events(3)
 LOG = names_log(EVENTS)
+MEASURES = ["tanimoto", "loglikelihood"]
 
 
 def random_change(rng, number):
@@ -54,6 +56,11 @@ def assert_same_rows(store, graph):
     store.people([])
     relations = [CO_OCCURS, FOLLOWED_BY, PRECEDED_BY]
     assert store.catalogue.popularity.tolist() == graph.catalogue.popularity.tolist()
+    liked, asker = graph.items_of.pick([0, 1]).pack(), np.array([0, -1], np.int32)
+    oracle = MemoryStore(graph, store.bundle).neighbours(MEASURES, liked, asker)
+    for measure, found in store.neighbours(MEASURES, liked, asker).items():
+        for ours, theirs in zip(found.similar, oracle[measure].similar, strict=True):
+            assert ours.tolist() == theirs.tolist()
     for relation, rows in store.rows(relations, graph.all_items, WHOLE).items():
         found, expected = (
             rows.pick(graph.all_items).pack(),

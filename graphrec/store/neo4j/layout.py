@@ -24,7 +24,17 @@ READY = "ready"
 # The property of a CO_OCCURS relationship that holds each relation.
 WEIGHTS = {CO_OCCURS: "weight", CO_BROWSED: "browsed", CO_TYPED: "typed"}
 USER_PROPERTIES = ("id", "key", "index", "names", "liked", "graphrec")
-NAME_PROPERTIES = ("name", "key", "index", "users", "pagerank", "community", "stamp", "graphrec")
+NAME_PROPERTIES = (
+    "name",
+    "key",
+    "index",
+    "users",
+    "pagerank",
+    "community",
+    "stamp",
+    "opposed",
+    "graphrec",
+)
 
 _PIECE_BYTES = 2**22
 

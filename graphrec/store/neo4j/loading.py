@@ -45,9 +45,14 @@ def count_pairs(graph: Graph, limit: int) -> int:
 
 
 def load_names(lease: Lease, graph: Graph) -> None:
-    catalogue = graph.catalogue
+    catalogue, events = graph.catalogue, graph.timelines.all().events
+    opposed = np.full(len(catalogue), None)
+    opposed[events["item"][events["scope"] == 0]] = True
     for nodes in _nodes("names", catalogue.items, catalogue.attributes, NAME_PROPERTIES):
-        lease.run("create_names", users=catalogue.popularity[nodes["index"]].tolist(), **nodes)
+        users, flags = (
+            column[nodes["index"]].tolist() for column in (catalogue.popularity, opposed)
+        )
+        lease.run("create_names", users=users, opposed=flags, **nodes)
 
 
 def load_users(lease: Lease, graph: Graph) -> None:

@@ -169,8 +169,12 @@ class Draft:
             "names": len(set(after["item"][after["scope"] != 0].tolist())),
             "liked": difference.add(before, after),
             "added": [
-                {"item": item, "properties": {name: column[at] for name, column in columns.items()}}
-                for at, item in enumerate(added["item"].tolist())
+                {
+                    "item": item,
+                    "opinion": scope == 0 or None,
+                    "properties": {name: column[at] for name, column in columns.items()},
+                }
+                for at, (item, scope) in enumerate(added[["item", "scope"]].tolist())
             ],
             "removed": removed["order"].tolist(),
         }
