@@ -5,6 +5,8 @@ from typing import Annotated, Any, TypeAlias
 from pydantic import BaseModel, ConfigDict, Field, GetPydanticSchema, model_validator
 from pydantic_core import core_schema
 
+from graphrec.ids import MAX_ID_BYTES
+
 MAX_BODY = 1_000_000
 MAX_K = 1_000
 MAX_HISTORY = 1_000
@@ -26,7 +28,10 @@ def _one_of(expected: str) -> GetPydanticSchema:
 Id: TypeAlias = Annotated[int | str, _one_of("text or a whole number")]
 Text: TypeAlias = Annotated[str, Field(max_length=MAX_TEXT)]
 Time: TypeAlias = Annotated[int | float | Text, _one_of("a date or a number")]
-Value: TypeAlias = bool | int | float | str | None
+Value: TypeAlias = Annotated[
+    bool | int | float | Annotated[str, Field(max_length=MAX_ID_BYTES)] | None,
+    _one_of("a number or plain text"),
+]
 History: TypeAlias = Annotated[list[Id], Field(max_length=MAX_HISTORY)]
 Listed: TypeAlias = Annotated[list[Id], Field(max_length=MAX_LISTED)]
 Letters: TypeAlias = Annotated[

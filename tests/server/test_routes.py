@@ -15,6 +15,11 @@ def names(answer):
     return [row["item"] for row in answer.json()["items"]]
 
 
+def post(client, path, content):
+    """For JSON that a careful client would not send."""
+    return client.post(path, content=content, headers={"Content-Type": "application/json"})
+
+
 def listed_for(client, user):
     return names(client.post("/recommend", json={"user": user}))
 
@@ -33,6 +38,13 @@ def test_a_list_is_the_recommenders_own(client, model):
             assert client.post("/recommend", json=question).json() == json.loads(expected)
 
 
+@pytest.mark.parametrize("name", ["default", "paper", "item-knn"])
+def test_other_models_are_served(client_of, log, tmp_path, name):
+    rec = graphrec.Recommender(name).fit(log)
+    rec.save(tmp_path / "other.graphrec")
+    assert listed_for(client_of(tmp_path / "other.graphrec"), 5) == list(rec.recommend(user=5).item)
+
+
 def test_every_option_can_be_sent():
     assert shapes.Question.model_fields.keys() == {"history", "user", "k", *Options.__annotations__}
 
@@ -48,8 +60,9 @@ def test_looking_a_name_up(client):
     graph = client.get("/neighbourhood?item=otto").json()
     assert graph["nodes"][:2] == [{"item": "Otto", "steps": 0}, {"item": "Emil", "steps": 1}]
     assert {"source": "Otto", "target": "Emil", "weight": 2} in graph["edges"]
-    for path in "related", "describe", "neighbourhood":  # A real name that nobody here has.
-        assert client.get(f"/{path}?item=Hannah").status_code == 200
+    # A real name that nobody here has: there are facts about it, but it is not in the graph.
+    assert client.get("/describe?item=Hannah").json()["users"] == 0
+    assert client.get("/neighbourhood?item=Hannah").status_code == 404
 
 
 def test_a_click_changes_the_next_list_and_is_in_the_file(client, model):
@@ -101,6 +114,7 @@ MISTAKES = [
     ("/recommend", {"histroy": []}, "histroy"),
     ("/recommend", {"sex": "cat"}, "girl, boy or unisex"),
     ("/recommend", {"time": "soon"}, "soon"),
+    ("/recommend", {"attributes": {"town": "\ud800"}}, "plain text"),
     ("/recommend", [], "body"),
     ("/explain", {}, "item"),
     ("/events", {"user": 1, "item": "Anna"}, "list"),
@@ -111,7 +125,7 @@ MISTAKES = [
 
 def test_mistakes_name_their_cause(client):
     for path, body, cause in MISTAKES:
-        answer = client.post(path, json=body)
+        answer = post(client, path, json.dumps(body))
         assert answer.status_code == 422 and cause in answer.json()["detail"], answer.text
     assert client.get("/related?item=Xqzw").status_code == 404
     assert "co_occurs" in client.get("/related?item=Anna&relation=x").json()["detail"]
@@ -119,9 +133,9 @@ def test_mistakes_name_their_cause(client):
 
 
 def test_a_long_body_is_refused_whether_or_not_its_length_is_told(client):
-    body, headers = b" " * shapes.MAX_BODY + b"{}", {"Content-Type": "application/json"}
+    body = b" " * shapes.MAX_BODY + b"{}"
     for content in body, iter([body]):
-        assert client.post("/recommend", content=content, headers=headers).status_code == 413
+        assert post(client, "/recommend", content).status_code == 413
 
 
 ODD_TEXT = ["", " ", "\x00", "é", "李", "-", "9" * 90, "x" * 2000, "9999-99-99", "1e999"]
@@ -141,9 +155,7 @@ def test_no_value_in_a_body_is_a_server_error(client, path, shape, usual):
         for value in [*ODD, *([odd] for odd in ODD), {"x": 1}, {"\ud800": []}, [5, 10**30]]:
             body = usual | {field: value}
             content = json.dumps([body] if path == "/events" else body)
-            answer = client.post(
-                path, content=content, headers={"Content-Type": "application/json"}
-            )
+            answer = post(client, path, content)
             assert answer.status_code in (200, 404, 422), body
     assert client.post("/recommend", json={"user": 1}).status_code == 200
 
@@ -155,9 +167,7 @@ def test_no_address_or_broken_json_is_a_server_error(client):
     for path in "/page/%00", "/page/%2e%2e/app.py", "/page/" + "x" * 2000:
         assert client.get(path).status_code == 404
     for content in b"", b"{", b"\xff", b"[" * 100_000, b"9" * 10_000:
-        answer = client.post(
-            "/events", content=content, headers={"Content-Type": "application/json"}
-        )
+        answer = post(client, "/events", content)
         assert answer.status_code in (400, 422)
 
 

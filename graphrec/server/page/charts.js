@@ -31,8 +31,8 @@ export function curve(name, points) {
   );
 }
 
-// `ring` maps each name around the centre to its relation. `edges` may join them to each other.
-export function neighbourhood(centre, ring, edges, open) {
+// `ring` maps each name around the centre to its relation.
+export function neighbourhood(centre, ring, open) {
   const height = 230;
   const places = new Map([[centre, [WIDTH / 2, height / 2]]]);
   [...ring.keys()].forEach((name, at) => {
@@ -42,15 +42,10 @@ export function neighbourhood(centre, ring, edges, open) {
     places.set(name, [WIDTH / 2 + 132 * across, height / 2 - 98 * Math.cos(turn)]);
   });
 
-  const line = (ends, kind) => {
-    const [[x1, y1], [x2, y2]] = ends.map((end) => places.get(end));
-    return svg("line", { x1, y1, x2, y2, class: kind });
-  };
-  const lines = edges
-    .map(({ source, target }) => [String(source), String(target)])
-    .filter((ends) => ends.every((end) => ring.has(end)))
-    .map((ends) => line(ends, "far"))
-    .concat([...ring].map(([name, relation]) => line([centre, name], relation)));
+  const lines = [...ring].map(([name, relation]) => {
+    const [x2, y2] = places.get(name);
+    return svg("line", { x1: WIDTH / 2, y1: height / 2, x2, y2, class: relation });
+  });
   const pills = [...places].map(([name, [x, y]]) => {
     const shown = name.length > 11 ? `${name.slice(0, 10)}…` : name;
     const width = 18 + 6.8 * shown.length;

@@ -39,7 +39,6 @@ async function sectionsOn(name, question, open) {
     get("describe", { item: name }),
     post("explain", { ...question, item: name }),
   ]);
-  const edges = about.related.co_occurs ? (await get("neighbourhood", { item: name })).edges : [];
   const section = (title, ...content) => [html("h3", {}, title), ...content];
   const points = about.years.map((year, at) => [year, about.curve[at]]);
   const ring = ringOf(about.related);
@@ -53,7 +52,7 @@ async function sectionsOn(name, question, open) {
     ring.size > 0 &&
       section(
         "Neighbourhood",
-        neighbourhood(name, ring, edges, open),
+        neighbourhood(name, ring, open),
         html("ul", { class: "legend" }, legend),
       ),
     about.variants.length > 0 &&
