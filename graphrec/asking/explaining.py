@@ -19,6 +19,7 @@ from graphrec.graph.rows import WHOLE
 from graphrec.graph.vocabulary import UNKNOWN
 from graphrec.ids import Id
 from graphrec.models.engine import Engine
+from graphrec.ratings.model import Ratings
 from graphrec.reranker import Reranker
 from graphrec.store.base import People
 
@@ -85,6 +86,8 @@ def explain(
         sentences[:0] = style_reasons(catalogue, replace(wish, liked=own, partner=partner), [name])[
             0
         ]
+    if isinstance(engine.model, Ratings):  # It reads no edge, so an edge is no reason.
+        sentences = [f"By how people like you rated {name}, and items with its attributes"]
     sentences = sentences or [_popularity(catalogue, target)]
     sentences += [not_found(item, did_you_mean(catalogue, item)) for item in wish.unknown]
     return Explanation(name, sentences, edges, {what: float(s) for what, s in shares.items()})

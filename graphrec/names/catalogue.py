@@ -163,9 +163,9 @@ class NameCatalogue:
     def variants(self, name: Id) -> NDArray[np.intp]:
         """The name's other spellings in the catalogue, the commonest first."""
         given = Traits.of([name], self.facts)
-        found: NDArray[np.intp] = np.flatnonzero(self.traits.variants_of(given)[0])
+        found = np.flatnonzero(self.traits.variants_of(given)[0])
         found = found[self.traits.keys[found] != given.keys]
-        return found.take(np.argsort(-self._styles(None).familiarity[found], kind="stable"))
+        return np.asarray(found[np.argsort(-self._styles(None).familiarity[found], kind="stable")])
 
     def relations(self) -> dict[str, relations.Edges]:
         """SOUNDS_LIKE and SAME_ERA, with each name's ten strongest edges."""

@@ -109,6 +109,7 @@ def test_the_ratings_model_is_saved_loaded_and_refreshed(tmp_path):
         assert items(rec.rank([99, 41], user=1)) == [41, 99]
         assert items(rec.refresh().recommend_all([1], 5)) == items(rec.recommend(user=1, k=5))
         assert rec.notes
+        assert "rated 3" in rec.explain(3, user=1).sentences[0]
 
 
 def test_the_rerankers_shares_are_signed_and_sum_to_one():
