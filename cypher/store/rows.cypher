@@ -1,29 +1,28 @@
-// Whole rows. An edge is one integer, weight * 2^31 + the other name's index, because a list
-// of integers is the cheapest thing to send.
+// Whole rows of the relations that are asked for, with one walk for all three weights of a pair.
+// An edge is one integer, weight * 2^31 + the other name's index: the cheapest thing to send.
 MATCH (:Graphrec {id: 'graph', load: $load})
-RETURN
-  COLLECT {
-    UNWIND $pairs AS wanted
-    MATCH (a:Name {index: wanted[0]})
-    CALL (a, wanted) {
-      MATCH (a)-[r:CO_OCCURS]-(b)
-      RETURN collect(r[wanted[1]] * 2147483648 + b.index) AS row
-    }
-    RETURN row
-  } + COLLECT {
-    UNWIND $followed AS index
-    MATCH (a:Name {index: index})
-    CALL (a) {
-      MATCH (a)-[r:FOLLOWED_BY]->(b)
-      RETURN collect(r.weight * 2147483648 + b.index) AS row
-    }
-    RETURN row
-  } + COLLECT {
-    UNWIND $preceded AS index
-    MATCH (a:Name {index: index})
-    CALL (a) {
-      MATCH (a)<-[r:FOLLOWED_BY]-(b)
-      RETURN collect(r.weight * 2147483648 + b.index) AS row
-    }
-    RETURN row
-  } AS rows
+UNWIND $items AS index
+MATCH (a:Name {index: index})
+CALL (a) {
+  WITH a
+  WHERE $weight OR $browsed OR $typed
+  MATCH (a)-[r:CO_OCCURS]-(b)
+  WITH r, b.index AS other
+  RETURN
+    collect(CASE WHEN $weight THEN r.weight * 2147483648 + other END) AS weight,
+    collect(CASE WHEN $browsed THEN r.browsed * 2147483648 + other END) AS browsed,
+    collect(CASE WHEN $typed THEN r.typed * 2147483648 + other END) AS typed
+}
+CALL (a) {
+  WITH a
+  WHERE $followed
+  MATCH (a)-[r:FOLLOWED_BY]->(b)
+  RETURN collect(r.weight * 2147483648 + b.index) AS followed
+}
+CALL (a) {
+  WITH a
+  WHERE $preceded
+  MATCH (a)<-[r:FOLLOWED_BY]-(b)
+  RETURN collect(r.weight * 2147483648 + b.index) AS preceded
+}
+RETURN weight, browsed, typed, followed, preceded

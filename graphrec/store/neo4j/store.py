@@ -49,14 +49,16 @@ class Neo4jStore:
         # A traversal visits a whole row whatever the depth, so rows are kept whole.
         stored = {relation: relation.within(self.catalogue.schema) for relation in relations}
         caches = {relation: self.mirror.caches[relation] for relation in stored.values()}
-        missing = {relation: cache.missing(items, WHOLE) for relation, cache in caches.items()}
+        missing = items[:0]
+        for cache in caches.values():
+            missing = np.union1d(missing, cache.missing(items, WHOLE))
         fetch = partial(read_rows, self.database.read, self.mirror)
-        fetched = fetch(missing) if any(map(len, missing.values())) else {}
+        fetched = fetch(caches, missing) if len(missing) else {}
 
         def block(relation: Relation, some: Indices, _depth: int) -> Rows:
-            # A full cache empties itself, and then asks for more than was missing.
-            expected = np.array_equal(some, missing[relation])
-            return (fetched if expected else fetch({relation: some}))[relation]
+            if not np.isin(some, missing).all():  # A full cache has emptied itself.
+                return fetch([relation], some)[relation]
+            return fetched[relation].pick(missing.searchsorted(some)).pack()
 
         held = {
             relation: cache.read(items, WHOLE, partial(block, relation))

@@ -4,7 +4,7 @@ Another client may have added names since this one caught up. They are left out 
 because the kernels do not check bounds.
 """
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from itertools import chain
 
 import numpy as np
@@ -19,29 +19,23 @@ from graphrec.store.neo4j.connection import Run
 from graphrec.store.neo4j.layout import WEIGHTS, replaced_meanwhile
 from graphrec.store.neo4j.mirror import Mirror
 
+_COLUMNS = WEIGHTS | {FOLLOWED_BY: "followed", PRECEDED_BY: "preceded"}
 
-def read_rows(run: Run, mirror: Mirror, wanted: Mapping[Relation, Indices]) -> dict[Relation, Rows]:
-    """For each relation its items' whole rows, one after another and strongest first."""
-    items: dict[Relation, list[int]] = {
-        relation: wanted[relation].tolist() if relation in wanted else []
-        for relation in (*WEIGHTS, FOLLOWED_BY, PRECEDED_BY)
-    }
-    records = run(
-        "rows",
-        load=mirror.header["load"],
-        pairs=[[item, weight] for relation, weight in WEIGHTS.items() for item in items[relation]],
-        followed=items[FOLLOWED_BY],
-        preceded=items[PRECEDED_BY],
-    )
-    if not records or len(lists := records[0]["rows"]) != sum(map(len, items.values())):
+
+def read_rows(
+    run: Run, mirror: Mirror, relations: Collection[Relation], items: Indices
+) -> dict[Relation, Rows]:
+    """For each relation the items' whole rows, one after another and strongest first."""
+    asked = {column: relation in relations for relation, column in _COLUMNS.items()}
+    records = run("rows", load=mirror.header["load"], items=items.tolist(), **asked)
+    if len(records) != len(items):
         raise replaced_meanwhile(mirror.uri)
     width, found = len(mirror.catalogue), {}
-    for relation, some in items.items():
-        if some:
-            own, lists = lists[: len(some)], lists[len(some) :]
-            weight, column = np.divmod(np.fromiter(chain.from_iterable(own), np.int64), 2**31)
-            rows = Rows.sized([len(row) for row in own], column, weight.astype(np.int32))
-            found[relation] = strongest_first(_within(rows, width), width, dtype=np.int32)
+    for relation in relations:
+        lists = [record[_COLUMNS[relation]] for record in records]
+        weight, column = np.divmod(np.fromiter(chain.from_iterable(lists), np.int64), 2**31)
+        rows = Rows.sized([len(row) for row in lists], column, weight.astype(np.int32))
+        found[relation] = strongest_first(_within(rows, width), width, dtype=np.int32)
     return found
 
 
