@@ -13,7 +13,7 @@ from graphrec.learning.attributes import Attribute, kind_of
 from graphrec.parts import Parts, nest, within
 from graphrec.reranker.scene import Scene, Sheet, by_item, of_items
 from graphrec.reranker.signals.base import Signal
-from graphrec.reranker.signals.vectors import affinities
+from graphrec.reranker.signals.vectors import cosines
 from graphrec.reranker.trails import Trail
 
 _MEMBERS = 100  # How many of a category's items a history can reach through it.
@@ -53,7 +53,7 @@ class _Content(Signal):
             own = sheet[f"own {name}"] = of_items(numbers, sheet.items)
             sheet[f"gap in {name}"] = np.abs(own - sheet.for_each(scene.mean(numbers, seeds)))
         for name, vectors in self._vectors.items():
-            _, sheet[f"alike in {name}"] = affinities(seeds, vectors, sheet.candidates, vectors)
+            sheet[f"alike in {name}"] = cosines(seeds, vectors, sheet.candidates, vectors)
 
 
 class ItemAttributes(_Content):

@@ -1,4 +1,4 @@
-"""A graph embedding: vectors under which a history points at the item that came next."""
+"""A graph embedding: directions under which a history points at the item that came next."""
 
 import numpy as np
 
@@ -8,16 +8,17 @@ from graphrec.graph.rows import Indices, Offsets
 from graphrec.parts import Parts
 from graphrec.reranker.scene import Scene, Sheet
 from graphrec.reranker.signals.base import Signal
-from graphrec.reranker.signals.vectors import affinities
+from graphrec.reranker.signals.vectors import cosines
 from graphrec.reranker.trails import Floats
 
 _WIDTH = 64
-_PASSES = 6
+_PASSES = 8
 _MOST_STEPS = 20_000_000
-_RIVALS = 24
-_RATE = 0.08
-_DECAY = 0.05
-_CONTEXT = (np.arange(1, 9) ** -0.8).astype(np.float32)  # The weights of the items before.
+_RIVALS = 48
+_RATE = 0.5
+_DECAY = np.float32(0.05)
+_SHARPNESS = np.float32(7)  # What multiplies a cosine inside the softmax.
+_CONTEXT = (np.arange(1, 13) ** -0.6).astype(np.float32)  # The weights of the items before.
 
 
 class Embedding(Signal):
@@ -26,29 +27,32 @@ class Embedding(Signal):
 
     @classmethod
     def fit(cls, graph: Graph) -> Parts:
-        used = np.flatnonzero(graph.catalogue.popularity).astype(np.int32)
+        users = graph.catalogue.popularity
+        used = np.flatnonzero(users).astype(np.int32)
         sequences = graph.items_of.pack()
         places = sequences.places()
         targets = np.flatnonzero(places)
-        random = np.random.default_rng(0)
         # The spare last row, of zeros, stands for items recorded after the fit.
-        context, target = np.zeros((2, len(graph.catalogue) + 1, _WIDTH), np.float32)
-        for vectors in (context, target):
-            vectors[used] = random.standard_normal((len(used), _WIDTH), np.float32) * 0.05
-        for done in range(_PASSES):
-            order = random.permutation(targets)[: _MOST_STEPS // _PASSES]
-            rate = _RATE * (1 - done / _PASSES)
-            _train(sequences.column, order, places[order], used, context, target, rate, done)
+        context, target = np.zeros((2, len(users) + 1, _WIDTH), np.float32)
+        if len(targets):
+            random = np.random.default_rng(0)
+            target[used] = random.standard_normal((len(used), _WIDTH), np.float32) / _WIDTH**0.5
+            odds = users[used] ** 0.4
+            rivals = random.choice(used, 20 * len(used) + _RIVALS, p=odds / odds.sum())
+            for done in range(_PASSES):
+                steps = min(len(targets), _MOST_STEPS // _PASSES)
+                order = random.choice(targets, steps, replace=False)
+                first_rival = random.integers(len(rivals) - _RIVALS, size=steps)
+                rate = np.float32(_RATE * (1 - done / _PASSES))
+                _train(sequences.column, order, places, rivals, first_rival, context, target, rate)
         context += target
+        target /= np.maximum(np.linalg.norm(target, axis=1, keepdims=True), 1e-9)
         return {"context": context, "target": target}
 
     def describe(self, scene: Scene, sheet: Sheet) -> None:
-        context, target = self.parts["context"], self.parts["target"]
-        sheet["taste"], sheet["taste, as a cosine"] = affinities(
-            scene.seeds.lasting, context, sheet.candidates, target
-        )
-        _, sheet["near last"] = affinities(scene.seeds.last, context, sheet.candidates, target)
-        _, sheet["near all"] = affinities(scene.seeds.even, context, sheet.candidates, target)
+        context, target, seeds = self.parts["context"], self.parts["target"], scene.seeds
+        for name, history in (("last", seeds.last), ("recent", seeds.lasting), ("all", seeds.even)):
+            sheet[f"taste of {name}"] = cosines(history, context, sheet.candidates, target)
 
 
 @vector_kernel
@@ -56,49 +60,54 @@ def _train(
     sequence: Indices,
     order: Offsets,
     places: Offsets,
-    used: Indices,
+    rivals: Indices,
+    first_rival: Offsets,
     context: Floats,
     target: Floats,
-    rate: float,
-    seed: int,
+    rate: np.float32,
 ) -> None:
     """One pass of stochastic descent on a softmax over the next item and some random rivals.
 
-    An item's vector in a history is `context + target`. Sharing the second part is what lets an
-    item with a handful of events learn anything.
+    Scores are cosines, and an item's vector in a history is `context + target`. Both keep an item
+    with a handful of events from overfitting.
     """
-    np.random.seed(seed)
     query, pull = np.empty(_WIDTH, np.float32), np.empty(_WIDTH, np.float32)
-    items, chances = np.empty(_RIVALS + 1, np.int32), np.empty(_RIVALS + 1, np.float32)
-    rivals = used[np.random.randint(0, max(len(used), 1), 2**20 * (len(order) > 0))]
-    step, decay = np.float32(rate), np.float32(rate * _DECAY)
+    items = np.empty(_RIVALS + 1, np.uint32)
+    cosine, odds = np.empty(_RIVALS + 1, np.float32), np.empty(_RIVALS + 1, np.float32)
     for example, cell in enumerate(order):
-        before = min(places[example], len(_CONTEXT))
-        scale = np.float32(1) / np.sqrt(np.sum(_CONTEXT[:before] ** 2))
+        before = min(places[cell], len(_CONTEXT))
         query[:], pull[:] = 0, 0
         for age in range(before):
-            item, weight = sequence[cell - 1 - age], _CONTEXT[age] * scale
+            item = np.uint32(sequence[cell - 1 - age])
             for axis in range(_WIDTH):
-                query[axis] += weight * (context[item, axis] + target[item, axis])
+                query[axis] += _CONTEXT[age] * (context[item, axis] + target[item, axis])
+        size = np.float32(1e-12)
+        for axis in range(_WIDTH):
+            size += query[axis] * query[axis]
+        shrink = np.float32(1) / np.sqrt(size)
+        query *= shrink
 
-        first = np.random.randint(0, len(rivals) - _RIVALS)
         for at in range(_RIVALS + 1):
-            item = items[at] = rivals[first + at] if at else sequence[cell]
-            score = np.float32(0)
+            items[at] = rivals[first_rival[example] + at] if at else sequence[cell]
+            dot = np.float32(0)
             for axis in range(_WIDTH):
-                score += query[axis] * target[item, axis]
-            chances[at] = np.exp(min(score, np.float32(60)))
-        chances /= chances.sum() + np.float32(1e-30)
+                dot += query[axis] * target[items[at], axis]
+            cosine[at], odds[at] = dot, np.exp(_SHARPNESS * dot)
+        odds /= odds.sum()
 
         for at, item in enumerate(items):
-            if at and chances[at] < 0.01:
+            if at and odds[at] < 0.015:
                 continue
-            error, shrink = step * (np.float32(at == 0) - chances[at]), decay * np.float32(at == 0)
+            error, size = rate * (np.float32(at == 0) - odds[at]), np.float32(1e-12)
             for axis in range(_WIDTH):
-                pull[axis] += error * target[item, axis]
-                target[item, axis] += error * query[axis] - shrink * target[item, axis]
+                pull[axis] += error * (target[item, axis] - cosine[at] * query[axis])
+                target[item, axis] += error * (query[axis] - cosine[at] * target[item, axis])
+                size += target[item, axis] * target[item, axis]
+            to_unit = np.float32(1) / np.sqrt(size)
+            for axis in range(_WIDTH):
+                target[item, axis] *= to_unit
         for age in range(before):
-            item, weight = sequence[cell - 1 - age], _CONTEXT[age] * scale
+            item, weight = np.uint32(sequence[cell - 1 - age]), _CONTEXT[age] * shrink
             for axis in range(_WIDTH):
-                context[item, axis] += weight * (pull[axis] - decay * context[item, axis])
-                target[item, axis] += weight * pull[axis] * np.float32(0.5)
+                context[item, axis] += weight * (pull[axis] - rate * _DECAY * context[item, axis])
+                target[item, axis] += weight * pull[axis]

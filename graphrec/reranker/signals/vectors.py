@@ -8,12 +8,12 @@ from graphrec.reranker.trails import Floats
 
 
 @vector_kernel
-def affinities(seeds: Rows, of_seeds: Floats, candidates: Rows, of_candidates: Floats) -> Floats:
-    """Each candidate's dot product with its history's mean vector, and below it their cosine.
+def cosines(seeds: Rows, of_seeds: Floats, candidates: Rows, of_candidates: Floats) -> Floats:
+    """The cosine of each candidate's unit vector and its history's mean vector.
 
     The last vector stands for every item past the end.
     """
-    values = np.empty((2, len(candidates.column)), np.float32)
+    values = np.empty(len(candidates.column), np.float32)
     newcomer, width = len(of_seeds) - 1, of_seeds.shape[1]
     mean = np.empty(width, np.float32)
     for request in range(len(candidates.start)):
@@ -22,15 +22,14 @@ def affinities(seeds: Rows, of_seeds: Floats, candidates: Rows, of_candidates: F
             item, weight = min(seeds.column[cell], newcomer), np.float32(seeds.weight[cell])
             for axis in range(width):
                 mean[axis] += weight * of_seeds[item, axis]
-        size = np.float32(0)
+        size = np.float32(1e-12)
         for axis in range(width):
             size += mean[axis] * mean[axis]
+        mean /= np.sqrt(size)
         for cell in range(candidates.start[request], candidates.stop[request]):
-            item = np.uint32(min(candidates.column[cell], newcomer))
-            dot = own_size = np.float32(0)
+            vector = of_candidates[min(candidates.column[cell], newcomer)]
+            dot = np.float32(0)
             for axis in range(width):
-                dot += mean[axis] * of_candidates[item, axis]
-                own_size += of_candidates[item, axis] * of_candidates[item, axis]
-            values[0, cell] = dot
-            values[1, cell] = dot / np.sqrt(size * own_size + np.float32(1e-12))
+                dot += mean[axis] * vector[axis]
+            values[cell] = dot
     return values
