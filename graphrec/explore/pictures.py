@@ -96,6 +96,10 @@ def _visible(text: str) -> str:
     return _NOT_XML.sub(lambda control: chr(0x2400 + ord(control[0])), text)
 
 
+def _edges(network: "nx.Graph[Id]") -> list[tuple[Id, Id, int]]:
+    return [(one, other, edge["weight"]) for one, other, edge in network.edges(data=True)]
+
+
 def _rings(network: "nx.Graph[Id]") -> dict[Id, tuple[float, float]]:
     """Neighbours clockwise from the top, strongest first, with further names outside them."""
     centre = network.graph["centre"]
@@ -120,14 +124,15 @@ def _figure(network: "nx.Graph[Id]") -> "Figure":
     axes = figure.add_axes((0, 0, 1, 1), xlim=(-2.4, 2.4), ylim=(-2.3, 2.3))
     axes.set_axis_off()
     place = _rings(network)
-    heaviest = max((weight for *_, weight in network.edges(data="weight")), default=1)
-    for one, other, weight in network.edges(data="weight"):
+    heaviest = max((weight for *_, weight in _edges(network)), default=1)
+    for one, other, weight in _edges(network):
         xs, ys = zip(place[one], place[other], strict=True)
         axes.plot(xs, ys, color=_EDGE["color"], alpha=0.7, linewidth=0.6 + 5 * weight / heaviest)
         tag = {"boxstyle": "round", "facecolor": "white", "edgecolor": "none", "pad": 0.15}
         x, y = sum(xs) / 2, sum(ys) / 2
         axes.text(x, y, str(weight), ha="center", va="center", fontsize=8, bbox=tag)
-    for node, steps in network.nodes(data="steps"):
+    for node, (x, y) in place.items():
+        steps = network.nodes[node]["steps"]
         style = _NAME if steps else _CENTRE
         bubble = {
             "boxstyle": "round,pad=0.55,rounding_size=1",
@@ -135,7 +140,6 @@ def _figure(network: "nx.Graph[Id]") -> "Figure":
             "edgecolor": style["border-color"],
         }
         label = textwrap.fill(_visible(str(node)), 20, max_lines=2, placeholder="…")
-        x, y = place[node]
         axes.text(x, y, label, ha="center", va="center", fontsize=11, bbox=bubble, parse_math=False)
     return figure
 
@@ -151,7 +155,7 @@ def _page(network: "nx.Graph[Id]") -> str:
         _figure(network).savefig(drawing, format="svg", metadata=unsigned)
     rows = (
         "<tr>" + "".join(f"<td>{html.escape(str(cell))}</td>" for cell in edge) + "</tr>"
-        for edge in network.edges(data="weight")
+        for edge in _edges(network)
     )
     template = Path(__file__).with_name("neighbourhood.html").read_text(encoding="utf-8")
     return Template(template).substitute(
