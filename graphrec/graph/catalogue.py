@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from graphrec.names.relations import Edges
 
 _MASKS_KEPT = 32
+_FEW = 64  # Up to this many new items, placing each by popularity beats sorting them all again.
 
 
 class Catalogue:
@@ -121,15 +122,17 @@ class Catalogue:
         self.eligible: Mask = self.listed | (popularity > 0)
         self._by_popularity = None
 
-    def add(self, item: Id) -> int:
-        """The index of an item, which is appended if it is new."""
-        index = self.items.add(item)
-        if index == len(self):
-            self.popularity = np.append(self.popularity, np.int32(0))
-            self.listed = np.append(self.listed, False)
-            self.eligible = np.append(self.eligible, False)
-            self._reorder(np.array([index], np.int32), np.ones(1, np.int32))
-        return index
+    def grow(self) -> None:
+        """Take in the ids that have been added to `items`. Nobody has them yet."""
+        new = np.arange(len(self), len(self.items), dtype=np.int32)
+        if not len(new):
+            return
+        self.popularity = np.append(self.popularity, np.zeros_like(new))
+        self.listed = np.append(self.listed, np.zeros_like(new, np.bool_))
+        self.eligible = np.append(self.eligible, np.zeros_like(new, np.bool_))
+        if len(new) > _FEW:
+            self._by_popularity = None
+        self._reorder(new, np.ones_like(new))
 
     def change_popularity(self, items: Indices, delta: Indices) -> None:
         """Add to the popularity of some distinct items."""

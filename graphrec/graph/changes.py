@@ -49,11 +49,6 @@ class Forget:
 Change: TypeAlias = Record | Retract | Forget
 
 
-def with_event(timeline: Events, new: NewEvent, item: int, order: int, schema: Schema) -> Events:
-    """A user's events with one more, in its place by time."""
-    return with_events(timeline, [(new, item, order)], schema)
-
-
 def with_events(
     timeline: Events, news: Iterable[tuple[NewEvent, int, int]], schema: Schema
 ) -> Events:

@@ -18,8 +18,6 @@ from graphrec.graph.timelines import Timelines
 from graphrec.graph.vocabulary import UNKNOWN, Vocabulary
 from graphrec.parts import Parts, from_json, nest, to_json, within
 
-_FEW = 64  # Up to this many new items, placing each by popularity beats sorting them all again.
-
 
 class Graph:
     def __init__(
@@ -88,23 +86,13 @@ class Graph:
     def _record(self, events: list[NewEvent]) -> int:
         """Each user is revised once, however many of the events are theirs."""
         by_user: defaultdict[int, list[tuple[NewEvent, int, int]]] = defaultdict(list)
-        for event, item in zip(events, self._catalogued(events), strict=True):
-            user = self.users.add(event.user)
+        for event in events:
+            user, item = self.users.add(event.user), self.catalogue.items.add(event.item)
             by_user[user].append((event, item, self.receipts.issue(event.id, user)))
+        self.catalogue.grow()
         for user, news in by_user.items():
             self._revise(user, with_events(self.timelines[user], news, self.catalogue.schema))
         return len(events)
-
-    def _catalogued(self, events: list[NewEvent]) -> list[int]:
-        """The indices of the events' items, once the new ones are in the catalogue."""
-        catalogue = self.catalogue
-        if len(events) <= _FEW:
-            return [catalogue.add(event.item) for event in events]
-        items = [catalogue.items.add(event.item) for event in events]
-        if new := len(catalogue.items) - len(catalogue):
-            catalogue.listed = np.pad(catalogue.listed, (0, new))
-            catalogue.set_popularity(np.pad(catalogue.popularity, (0, new)))
-        return items
 
     def _retract(self, which: Retract) -> int:
         if which.user is None or which.item is None:
