@@ -9,6 +9,7 @@ from fastapi import Request, Response
 from fastapi.exceptions import RequestValidationError
 
 from graphrec.errors import GraphrecError, StoreError, UnknownItemError
+from graphrec.server.shapes import MAX_BODY
 
 _EXACT_IN_JAVASCRIPT = 2**53
 _MOST_PROBLEMS_TOLD = 3
@@ -44,6 +45,10 @@ def listed(table: pd.DataFrame) -> dict[Any, Any]:
 
 def refusal(status: int, message: str, headers: dict[str, str] | None = None) -> Json:
     return Json({"detail": message[:_LONGEST_MESSAGE]}, status, headers)
+
+
+async def refuse_length(*_: object) -> Json:
+    return refusal(413, f"A request's body may have at most {MAX_BODY:,} bytes. Send less at once.")
 
 
 async def refuse_mistake(_: Request, error: GraphrecError) -> Json:

@@ -10,10 +10,11 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.middleware.cors import CORSMiddleware
 from fastapi.responses import FileResponse
 from fastapi.staticfiles import StaticFiles
+from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 
 from graphrec.errors import GraphrecError
 from graphrec.server import routes
-from graphrec.server.answers import refuse_mistake, refuse_shape
+from graphrec.server.answers import refuse_length, refuse_mistake, refuse_shape
 from graphrec.server.guard import Guard
 from graphrec.server.metrics import Measured, Metrics
 from graphrec.server.service import Service
@@ -40,8 +41,11 @@ def create_app(settings: Settings) -> FastAPI:
         docs_url=None,  # Both of FastAPI's documentation pages fetch their scripts from elsewhere.
         redoc_url=None,
         lifespan=lifespan,
-        max_body_size=MAX_BODY,
-        exception_handlers={GraphrecError: refuse_mistake, RequestValidationError: refuse_shape},
+        exception_handlers={
+            GraphrecError: refuse_mistake,
+            RequestValidationError: refuse_shape,
+            413: refuse_length,
+        },
         generate_unique_id_function=lambda route: route.name,
     )
     app.state.service, app.state.metrics = service, metrics
@@ -53,6 +57,7 @@ def create_app(settings: Settings) -> FastAPI:
         return FileResponse(_PAGE / "index.html")
 
     # The last to be added is the first to see a request.
+    app.add_middleware(RequestBodyLimitMiddleware, max_body_size=MAX_BODY)
     app.add_middleware(Guard, settings=settings)
     if settings.origins:
         app.add_middleware(

@@ -8,8 +8,9 @@ from fastapi import HTTPException, Request
 from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from graphrec.server.answers import Json, refusal
+from graphrec.server.answers import Json, refusal, refuse_length
 from graphrec.server.settings import Settings, is_loopback
+from graphrec.server.shapes import MAX_BODY
 
 _POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
@@ -47,7 +48,7 @@ class Guard:
         headers = Headers(scope=scope)
         has_token = self._has_token(headers)
         scope["trusted"] = has_token or self._is_local(scope, headers)
-        answer = self._refusal(scope, headers, has_token) or self._app
+        answer = await self._refusal(scope, headers, has_token) or self._app
         return await answer(scope, receive, send_with_policy)
 
     def _has_token(self, headers: Headers) -> bool:
@@ -62,7 +63,7 @@ class Guard:
         proxied = any(name in headers for name in _PROXY_HEADERS)
         return self._settings.token is None and is_loopback(peer) and not proxied
 
-    def _refusal(self, scope: Scope, headers: Headers, has_token: bool) -> Json | None:
+    async def _refusal(self, scope: Scope, headers: Headers, has_token: bool) -> Json | None:
         address = headers.get("host", "localhost").lower()
         host = _PORT.sub("", address)
         if not (has_token or host in self._hosts or _FIXED_HOST.fullmatch(host)):
@@ -71,6 +72,8 @@ class Guard:
             )
         if self._is_foreign(scope, headers, address):
             return refusal(403, "Another site's page may call only if --allow-origin names it.")
+        if (length := headers.get("content-length", "")).isdecimal() and float(length) > MAX_BODY:
+            return await refuse_length()
         kind = headers.get("content-type", "").partition(";")[0].strip().lower()
         if scope["method"] == "POST" and kind != "application/json":
             return refusal(415, "Send JSON, with the header Content-Type: application/json.")

@@ -9,7 +9,6 @@ from graphrec.server.answers import Json, listed
 from graphrec.server.guard import is_trusted, require_trust
 from graphrec.server.service import Service
 from graphrec.server.shapes import MAX_BATCH, MAX_FEW, MAX_K, Event, Question, Why
-from graphrec.server.warming import has_given_names
 
 router = APIRouter(default_response_class=Json)
 
@@ -105,7 +104,7 @@ async def forget(request: Request, user: str) -> Json:
 @router.get("/health")
 async def health(request: Request) -> Json:
     """200 when the store answers, and otherwise 503."""
-    names = await _service(request).read(has_given_names)
+    names = await _service(request).read(lambda rec: rec.given_names)
     return Json({"status": "ready", "given_names": names, "may_write": is_trusted(request)})
 
 

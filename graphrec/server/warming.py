@@ -18,15 +18,9 @@ def warm_up(recommender: Recommender) -> None:
     recommender.describe(first)
     recommender.explain(first, others)
     explore.neighbourhood(recommender, first)
-    if has_given_names(recommender):
+    if recommender.given_names:
         for sex in None, "girl", "boy":
             recommender.recommend([first, "Misspelltt"], sex=sex, partner=others, varied=True)
-
-
-def has_given_names(recommender: Recommender) -> bool:
-    """It asks the store, and so fails while that is down."""
-    with recommender._reading() as (engine, _):
-        return engine.store.catalogue.schema.given_names
 
 
 def _rehearse_writing() -> None:

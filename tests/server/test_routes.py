@@ -135,7 +135,9 @@ def test_mistakes_name_their_cause(client):
 def test_a_long_body_is_refused_whether_or_not_its_length_is_told(client):
     body = b" " * shapes.MAX_BODY + b"{}"
     for content in body, iter([body]):
-        assert post(client, "/recommend", content).status_code == 413
+        answer = post(client, "/recommend", content)
+        assert answer.status_code == 413
+        assert "at most 1,000,000 bytes" in answer.json()["detail"]
 
 
 ODD_TEXT = ["", " ", "\x00", "é", "李", "-", "9" * 90, "x" * 2000, "9999-99-99", "1e999"]
