@@ -9,7 +9,7 @@ from graphrec.errors import UsageError
 
 Id: TypeAlias = int | str
 
-MAX_ID_BYTES = 1000
+MAX_ID_BYTES = 1000  # Neo4j cannot index a much longer key.
 _UNPRINTABLE = re.compile("[\\x00\\ud800-\\udfff]")
 
 _APOSTROPHES = str.maketrans("’‘ʼ`´", "'''''")
@@ -35,7 +35,7 @@ def id_key(value: Id) -> str:
 def as_id(value: object, role: str) -> Id:
     """A caller's id as a plain integer or text, by the same rules as in a file."""
     if isinstance(value, str) and value.strip():
-        # Neo4j cannot index a long key; Arrow and SQLite cannot hold half a surrogate pair.
+        # Arrow and SQLite cannot hold half a surrogate pair.
         if len(value.encode(errors="ignore")) > MAX_ID_BYTES or _UNPRINTABLE.search(value):
             raise UsageError(f"The {role} {value[:40]!r} is too long, or is not plain text.")
         return str(value)

@@ -12,6 +12,15 @@ UNBAN = "unban"
 OPINIONS = (BAN, DISLIKE, UNBAN)
 
 
+def counted(number: int, noun: str) -> str:
+    """A number with its noun.
+
+    >>> counted(1, "row"), counted(1200, "row")
+    ('1 row', '1,200 rows')
+    """
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
 @dataclass(frozen=True)
 class Report:
     """What a loader read, and how many rows it left out for which reason."""
@@ -55,11 +64,12 @@ class Log:
 
     def __str__(self) -> str:
         users, items = self.events["user"].nunique(), self.events["item"].nunique()
-        kind = "names" if self.names else "items"
+        sizes = {"event": len(self), "user": users, "name" if self.names else "item": items}
+        left_out = self.report.left_out
         return "\n".join(
             [
-                f"{self.report.source}: {len(self):,} events, {users:,} users, {items:,} {kind}",
-                *(f"  left out {n:,} rows: {why}" for why, n in self.report.left_out.items()),
+                f"{self.report.source}: {', '.join(counted(n, of) for of, n in sizes.items())}",
+                *(f"  left out {counted(n, 'row')}: {why}" for why, n in left_out.items()),
                 *(f"  {note}" for note in self.report.notes),
             ]
         )

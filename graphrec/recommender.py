@@ -98,7 +98,7 @@ class Recommender:
         """The best `k` items for a history (oldest first), a stored user, or both.
 
         The table has `item`, `score` and `rank`. Its `attrs["unknown"]` lists what was not
-        understood, `attrs["did_you_mean"]` has suggestions for each of those, and
+        understood, `attrs["did_you_mean"]` has suggestions for the first ten of those, and
         `attrs["fallback"]` says whether there was no history to go by.
         """
         check_options(options, Options, k)
@@ -201,6 +201,8 @@ class Recommender:
         from that user until an "unban".
         """
         many = item is None and isinstance(user, Iterable) and not isinstance(user, str)
+        if many and any(field is not None for field in (activity, time, rating, id)):
+            raise UsageError("In a batch, each event has its own activity, time, rating and id.")
         fields = dict(user=user, item=item, activity=activity, time=time, rating=rating, id=id)  # noqa: C408
         change = record_of(user if many else [fields], self._fitted.catalogue.schema)
         self._apply(change)
@@ -268,7 +270,8 @@ class Recommender:
     @property
     def given_names(self) -> bool:
         """Whether the items are given names, to which the options for names apply."""
-        return self._fitted.catalogue.schema.given_names
+        with self._reading() as (engine, _):
+            return engine.store.catalogue.schema.given_names
 
     @property
     def notes(self) -> list[str]:

@@ -39,7 +39,7 @@ def read_attributes(
     ids = replace(
         ids,
         usual=(*ids.usual[:split], "id", *ids.usual[split:]),
-        remedy=f"column= (--{kind}s FILE needs the header)",
+        remedy=f"column= (--{kind}s-id)",
     )
     table = read_table(source, [ids.called(column)], encoding=encoding)
     table, found = table.identified(kind)

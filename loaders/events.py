@@ -16,7 +16,7 @@ from graphrec.loaders.identifiers import parse_ids
 from graphrec.loaders.numerals import parse_numbers
 from graphrec.loaders.table import Table
 from graphrec.loaders.times import from_day_serials, parse_times
-from graphrec.log import Log, Report
+from graphrec.log import Log, Report, counted
 
 _ORDER = ("user", "item", "time", "activity", "rating", "id")
 _TIME_OF_DAY = r"\d\d?:\d\d(:\d\d([.,]\d+)?)? ?([AaPp][Mm])?"
@@ -34,7 +34,9 @@ def log_of(
     """The log in a table whose columns have the roles of `graphrec.loaders.roles`."""
     table, columns = _usable_rows(table, dayfirst)
     if not len(table):
-        reasons = "".join(f" Left out {n:,} rows: {why}." for why, n in table.left_out.items())
+        reasons = "".join(
+            f" Left out {counted(n, 'row')}: {why}." for why, n in table.left_out.items()
+        )
         raise DataError(f"{table.source} has a header but no events.{reasons}")
     if names is None:
         names = are_given_names(columns["item"], table.header("item"))

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from graphrec.ids import id_key
+from graphrec.ids import MAX_ID_BYTES, id_key
 from graphrec.loaders.cells import (
     Cells,
     Codes,
@@ -18,9 +18,6 @@ from graphrec.loaders.cells import (
     refuse,
 )
 from graphrec.loaders.spreadsheets import SPREADSHEET_DIGITS
-
-# Neo4j cannot index a longer key.
-MAX_ID_BYTES = 1000
 
 _INTEGER = r"0|-?[1-9][0-9]{0,18}"
 _ROUNDED = (

@@ -1,6 +1,9 @@
 """Times in any usual spelling."""
 
-from typing import Any, Final
+import re
+from contextlib import suppress
+from datetime import UTC, datetime, timedelta
+from typing import Any, Final, NamedTuple, TypeVar
 
 import numpy as np
 import numpy.typing as npt
@@ -19,6 +22,9 @@ from graphrec.loaders.cells import (
 )
 from graphrec.loaders.numerals import NotANumberError, parse_numbers
 
+_Numbers = TypeVar("_Numbers", float, npt.NDArray[np.float64])
+
+_EPOCH, _MICROSECOND = datetime.fromtimestamp(0, UTC), timedelta(microseconds=1)
 _UTC: Final = "datetime64[us, UTC]"
 # Smaller numbers are years or positions; as POSIX seconds they would lie before March 1973.
 _POSIX_FROM = 1e8
@@ -29,12 +35,57 @@ _UNIT_ENDS = np.array([5e9, 5e10, 5e13, 5e16])
 _RECENT = (631_152_000, 2_208_988_800)
 _COMPACT_DATES = {8: "%Y%m%d", 12: "%Y%m%d%H%M", 14: "%Y%m%d%H%M%S"}
 
+_ISO = re.compile(r"[12]\d{3}-\d\d-\d\d([T ]\d\d:\d\d.*)?")
 _YEAR_LAST = r"^(?:[A-Za-z]+\.?,? )?(\d\d?)[./ -] ?(\d\d?)[./ -] ?(\d{4}|\d\d)(?:[ ,T_-]+|$)(.*)"
 _CLOCK_FIRST = r"^(\d\d?:[\d:]+(?: ?[AaPp][Mm])?),? (.+)"
 _HAS_DAY_OR_YEAR = r".*(\d{4}|\d[ -]?[A-Za-z]{3,9}[ -]?\d|[A-Za-z]{3}\.? \d\d?,? \d\d).*"
 # "mixed" reads nearly anything, but slowly, so it gets only what the others leave.
 _FORMATS = ("ISO8601", "%Y-%m-%d %I:%M:%S %p", "%Y-%m-%d %I:%M %p", "mixed")
-_SETTLE_ORDER = "Settle it with dayfirst=True or False (--day-first or --month-first)."
+_SETTLE_ORDER = (
+    "Write the year first, or read the log with dayfirst=True or False "
+    "(--day-first or --month-first)."
+)
+
+
+class Instant(NamedTuple):
+    """POSIX seconds if it is a date, and otherwise a year or a position."""
+
+    number: float
+    is_date: bool
+
+
+def plain_time(value: object) -> Instant | None:
+    """What `parse_times` makes of a time that needs no column around it, at far less cost.
+
+    Those are ISO dates, date objects, recent POSIX times, and numbers too short to be dates.
+
+    >>> plain_time("2020-09-13 14:26:40+02:00") == plain_time(1_600_000_000_000)
+    True
+    """
+    if isinstance(value, int | float | np.integer) and not isinstance(value, bool):
+        if -(10**7) < value < 10**7:
+            return Instant(float(value), is_date=False)
+        for ticks in _TICKS_A_SECOND.tolist():
+            if _RECENT[0] * ticks <= value < _RECENT[1] * ticks:
+                return Instant(_seconds(round(value * (1e6 / ticks))), is_date=True)
+    elif _ISO.fullmatch(text := str(value)):
+        with suppress(ValueError):
+            moment = datetime.fromisoformat(text)
+            since = moment.replace(tzinfo=moment.tzinfo or UTC) - _EPOCH
+            return Instant(_seconds(since / _MICROSECOND), is_date=True)
+    return None
+
+
+def as_numbers(times: Cells) -> npt.NDArray[np.float64]:
+    """Parsed times as a graph holds them: POSIX seconds for dates, other numbers as they are."""
+    if times.dtype.kind != "M":
+        return times.to_numpy(np.float64)
+    return _seconds(np.asarray((times - _EPOCH) / np.timedelta64(1, "us"), np.float64))
+
+
+def _seconds(microseconds: _Numbers) -> _Numbers:
+    """The one rounding of every stored time, so that equal times stay equal to the last bit."""
+    return microseconds * 1e3 / 1e9
 
 
 def parse_times(series: Cells, dayfirst: bool | None = None) -> Cells:

@@ -11,6 +11,7 @@ from graphrec.graph import attributes
 from graphrec.graph.catalogue import Catalogue
 from graphrec.graph.vocabulary import UNKNOWN
 from graphrec.ids import Id
+from graphrec.log import counted
 from graphrec.store.base import Store
 
 _SHOWN = 8
@@ -62,7 +63,7 @@ class Description:
         count, sex = self.facts["syllables"], self.facts.get("sex")
         girls = f" ({self.facts['girls']:.0%} girls)" if sex == "unisex" else ""
         kind = _SEXES.get(sex or "", "a name")
-        return f"{self.name}: {kind}{girls} of {count} syllable{'s' * (count != 1)}"
+        return f"{self.name}: {kind}{girls} of {counted(count, 'syllable')}"
 
     def _fact_lines(self) -> list[tuple[str, str]]:
         facts = self.facts
@@ -88,9 +89,8 @@ def describe(catalogue: Catalogue, item: Id, store: Store | None = None) -> Desc
         known["attributes"] = {name: v[0] for name, v in picked.items() if v[0] is not None}
         known["users"] = int(catalogue.popularity[found.at])
         if store is not None and known["users"]:
-            known["related"]["co_occurs"] = related(store, item, _SHOWN, "co_occurs")[
-                "item"
-            ].tolist()
+            liked_with = related(store, item, _SHOWN, "co_occurs")
+            known["related"]["co_occurs"] = liked_with["item"].tolist()
     if catalogue.schema.given_names:
         known |= _name_facts(catalogue, found)
         spellings = catalogue.names.variants(item)
@@ -108,8 +108,8 @@ def _name_facts(catalogue: Catalogue, item: Named) -> dict[str, Any]:
     about = profile(str(item.name), names.facts)
     facts: dict[str, Any] = {"syllables": about.syllables}
     if about.peak:
-        counted = ("sex", "girls", "births", "births_now", "rank_now", "trend")
-        facts |= {name: getattr(about, name) for name in counted}
+        tallied = ("sex", "girls", "births", "births_now", "rank_now", "trend")
+        facts |= {name: getattr(about, name) for name in tallied}
         facts |= {"peak": list(about.peak), "year": int(names.facts.years[1])}
     own = names.variants(item.name)
     variants = {str(name).casefold(): name for name in about.variants} | {

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from graphrec.asking.choosing import is_styled, tailor_for
-from graphrec.asking.finding import Named, did_you_mean, named, not_found, shown
+from graphrec.asking.finding import Named, corrections, did_you_mean, named, not_found, shown
 from graphrec.asking.masks import allowed_items
 from graphrec.asking.options import Ids, Options
 from graphrec.asking.people import request_for
@@ -83,13 +83,12 @@ def explain(
         for other, count in edges[edges["count"] > 0].head(_MOST_SENTENCES).itertuples(index=False)
     ]
     if catalogue.schema.given_names and (is_styled(engine) or not sentences):
-        sentences[:0] = style_reasons(catalogue, replace(wish, liked=own, partner=partner), [name])[
-            0
-        ]
+        [by_style] = style_reasons(catalogue, replace(wish, liked=own, partner=partner), [name])
+        sentences = by_style + sentences
     if isinstance(engine.model, Ratings):  # It reads no edge, so an edge is no reason.
-        sentences = [f"By how people like you rated {name}, and items with its attributes"]
+        sentences = [f"Going by how people rated {name}, and others like it"]
     sentences = sentences or [_popularity(catalogue, target)]
-    sentences += [not_found(item, did_you_mean(catalogue, item)) for item in wish.unknown]
+    sentences += [not_found(*doubt) for doubt in corrections(catalogue, wish.unknown).items()]
     return Explanation(name, sentences, edges, {what: float(s) for what, s in shares.items()})
 
 

@@ -1,6 +1,5 @@
 """From what someone types to the catalogue's items."""
 
-from math import log10
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +12,7 @@ from graphrec.graph.vocabulary import UNKNOWN
 from graphrec.ids import Id
 
 _SUGGESTIONS = 3
-_DOUBT_OF_A_SLIP = 2.5  # One more slip is forgiven for a name a few hundred times as common.
+_MOST_CORRECTED = 10  # Each takes a pass over the whole catalogue.
 
 
 class Named(NamedTuple):
@@ -37,13 +36,14 @@ def find(catalogue: Catalogue, item: Id) -> int:
 
 def understand(catalogue: Catalogue, items: Ids | None, unknown: list[Id]) -> list[Named]:
     """The items that are in the catalogue, or are real names. The others join `unknown`."""
-    understood = []
+    understood, strange = [], dict.fromkeys(unknown)
     for item in as_ids(items):
         index = find(catalogue, item)
         if index != UNKNOWN or _is_a_name(catalogue, item):
             understood.append(Named(item, index))
-        elif item not in unknown:
-            unknown.append(item)
+        else:
+            strange[item] = None
+    unknown[:] = strange
     return understood
 
 
@@ -80,18 +80,22 @@ def not_found(item: Id, suggestions: list[Id]) -> str:
     return f"{item!r} is not in the catalogue.{hint}"
 
 
+def corrections(catalogue: Catalogue, unknown: list[Id]) -> dict[Id, list[Id]]:
+    """An entry for every unknown item, with suggestions for the first few."""
+    return {
+        item: did_you_mean(catalogue, item) if place < _MOST_CORRECTED else []
+        for place, item in enumerate(unknown)
+    }
+
+
 def did_you_mean(catalogue: Catalogue, item: Id) -> list[Id]:
     """The likeliest names behind a misspelling: the log's own, or else any real ones."""
     if not catalogue.schema.given_names:
         return []
     if not catalogue.from_births:
-        doubt = {
-            at: _DOUBT_OF_A_SLIP * slips - log10(1 + catalogue.popularity[at])
-            for at, slips in catalogue.lookup.near(item).items()
-            if catalogue.eligible[at]
-        }
-        if doubt:
-            return ids_at(catalogue, sorted(doubt, key=doubt.__getitem__)[:_SUGGESTIONS])
+        near = catalogue.lookup.near(item, 1 + catalogue.popularity)
+        if meant := [at for at in near if catalogue.eligible[at]]:
+            return ids_at(catalogue, meant[:_SUGGESTIONS])
     return list(catalogue.names.facts.did_you_mean(str(item), _SUGGESTIONS))
 
 

@@ -1,18 +1,17 @@
 """What a request may ask for, beyond a history and a length."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import date
+from math import isfinite
 from numbers import Integral
 from typing import Any, TypeAlias, TypedDict
 
-import numpy as np
 import pandas as pd
 
 from graphrec.errors import UsageError
-from graphrec.graph.logs import as_numbers
 from graphrec.graph.schema import Schema
 from graphrec.ids import Id, as_id
-from graphrec.loaders import parse_times
+from graphrec.loaders.times import Instant, as_numbers, parse_times, plain_time
 
 Ids: TypeAlias = Iterable[Id] | Id
 Time: TypeAlias = date | str | float
@@ -97,13 +96,26 @@ def need_given_names(schema: Schema, wanted: str) -> None:
 
 def as_time(value: Time | None, schema: Schema) -> float | None:
     """A caller's time on the graph's clock."""
-    if value is None:
-        return None
-    parsed = parse_times(pd.Series([value]))
-    if schema.clock is not None and (parsed.dtype.kind == "M") != (schema.clock == "date"):
+    return None if value is None else as_times([value], schema)[0]
+
+
+def as_times(values: Sequence[Time | None], schema: Schema) -> list[float | None]:
+    """Those that are not plain are read together, as one column of a file is."""
+    instants = {at: plain_time(value) for at, value in enumerate(values) if value is not None}
+    if others := [at for at, instant in instants.items() if instant is None]:
+        parsed = parse_times(pd.Series([values[at] for at in others]))
+        for at, number in zip(others, as_numbers(parsed).tolist(), strict=True):
+            instants[at] = Instant(number, is_date=parsed.dtype.kind == "M")
+    return [
+        None if value is None else _on_clock(value, instants[at], schema)
+        for at, value in enumerate(values)
+    ]
+
+
+def _on_clock(value: Time, instant: Instant | None, schema: Schema) -> float:
+    if instant is None or not isfinite(instant.number):
+        raise UsageError(f"{value!r} is not a time.")
+    if schema.clock is not None and instant.is_date != (schema.clock == "date"):
         kind = "dates" if schema.clock == "date" else "plain numbers, such as years"
         raise UsageError(f"This log's times are {kind}, and {value!r} is not.")
-    time = float(as_numbers(parsed)[0])
-    if not np.isfinite(time):
-        raise UsageError(f"{value!r} is not a time.")
-    return time
+    return instant.number

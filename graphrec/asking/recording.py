@@ -9,7 +9,7 @@ from uuid import uuid4
 
 import pandas as pd
 
-from graphrec.asking.options import as_time
+from graphrec.asking.options import as_times
 from graphrec.errors import UsageError
 from graphrec.graph.changes import NewEvent, Record
 from graphrec.graph.schema import Schema
@@ -25,16 +25,19 @@ def record_of(batch: Batch, schema: Schema) -> Record:
         batch = [
             {str(name): cell for name, cell in row.items()} for row in cells.to_dict("records")
         ]
-    return Record([_event(fields, schema) for fields in batch])
+    events = list(batch)
+    for fields in events:
+        if not isinstance(fields, Mapping) or not fields.keys() <= set(NewEvent._fields):
+            known = ", ".join(NewEvent._fields)
+            raise UsageError(f"An event has the fields {known}, not {fields!r}.")
+    times = as_times([fields.get("time") for fields in events], schema)
+    return Record([_event(*event, schema) for event in zip(events, times, strict=True)])
 
 
-def _event(fields: Mapping[str, Any], schema: Schema) -> NewEvent:
-    if not isinstance(fields, Mapping) or not fields.keys() <= set(NewEvent._fields):
-        raise UsageError(f"An event has the fields {', '.join(NewEvent._fields)}, not {fields!r}.")
+def _event(fields: Mapping[str, Any], time: float | None, schema: Schema) -> NewEvent:
     id_, activity, rating = fields.get("id"), fields.get("activity"), fields.get("rating")
     if rating is not None and not (isinstance(rating, Real) and isfinite(rating)):
         raise UsageError(f"A rating must be a number, not {rating!r}.")
-    time = as_time(fields.get("time"), schema)
     return NewEvent(
         id=uuid4().hex if id_ is None else str(as_id(id_, "event id")),
         user=as_id(fields.get("user"), "user"),

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from graphrec.asking.choosing import is_styled, need_tailoring, tailor_for
-from graphrec.asking.finding import did_you_mean, find
+from graphrec.asking.finding import corrections, find
 from graphrec.asking.masks import allowed_items
 from graphrec.asking.options import Ids, Options, as_ids
 from graphrec.asking.people import request_for
@@ -64,7 +64,7 @@ def tailored_table(tailor: Tailor, k: int) -> pd.DataFrame:
 
 def _variants(tailor: Tailor, index: int) -> list[Id]:
     names = tailor.catalogue.names
-    found = names.variants(names.names[index])
+    found = names.variants_at(index)
     return [names.names[at] for at in found[tailor.allowed[found]][:_MOST_VARIANTS]]
 
 
@@ -74,6 +74,6 @@ def _annotated(
     table.attrs = {
         "fallback": fallback,
         "unknown": unknown,
-        "did_you_mean": {item: did_you_mean(catalogue, item) for item in unknown},
+        "did_you_mean": corrections(catalogue, unknown),
     }
     return table

@@ -2,10 +2,11 @@
 
 import json
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from graphrec.cli.output import Format, FormatOption, show, tell
 from graphrec.progress import show_progress
 
 if TYPE_CHECKING:
@@ -21,7 +22,6 @@ Port = Annotated[int | None, typer.Option(min=1, max=65535, help="Bolt port.", s
 HttpPort = Annotated[
     int | None, typer.Option(min=1, max=65535, help="Browser's port.", show_default="7474")
 ]
-Layout = Annotated[Literal["table", "json"], typer.Option("--format", help="How to print it.")]
 
 
 @app.command()
@@ -33,14 +33,14 @@ def start(
     heap: Annotated[
         str | None, typer.Option(help="Java's heap, such as 4g.", show_default="1/4 of memory")
     ] = None,
-    layout: Layout = "table",
+    format: FormatOption = Format.TABLE,
 ) -> None:
     """Start Neo4j in the background. The first start fetches it, and needs Java and Maven."""
     from graphrec import db
 
     with show_progress():
         server = db.start(directory, port=port, http_port=http_port, gds=gds, heap=heap)
-    _describe(server, layout)
+    _describe(server, format)
 
 
 @app.command()
@@ -59,12 +59,12 @@ def status(
     directory: Directory = None,
     port: Port = None,
     http_port: HttpPort = None,
-    layout: Layout = "table",
+    format: FormatOption = Format.TABLE,
 ) -> None:
     """Say where the server is and how to log in. Exits with 1 if it is not running."""
     if server := _find(directory, port, http_port):
-        return _describe(server, layout)
-    if layout == "json":
+        return _describe(server, format)
+    if format == Format.JSON:
         typer.echo(json.dumps({"running": False}))
     raise typer.Exit(1)
 
@@ -84,13 +84,13 @@ def _find(directory: Path | None, port: int | None, http_port: int | None) -> "S
             and http_port in (None, server.http_port)
         ):
             return server
-    typer.echo("That server is not running. `graphrec db start` starts it.", err=True)
+    tell("That server is not running. `graphrec db start` starts it.")
     for server in servers:
-        typer.echo(f"Another runs at {server.uri}, with --dir {server.directory}", err=True)
+        tell(f"Another runs at {server.uri}, with --dir {server.directory}")
     return None
 
 
-def _describe(server: "Server", layout: str) -> None:
+def _describe(server: "Server", format: Format) -> None:
     from graphrec.db.discovery import USERNAME
 
     facts = {
@@ -100,8 +100,12 @@ def _describe(server: "Server", layout: str) -> None:
         "password_file": str(server.password_file),
         "directory": str(server.directory),
     }
-    if layout == "json":
+    if format == Format.JSON:
         typer.echo(json.dumps({"running": True, **facts}, indent=2))
+    elif format == Format.CSV:
+        import pandas as pd
+
+        show(pd.DataFrame([facts]), format)
     else:
         typer.echo("Neo4j is running." if server.is_listening() else "Neo4j is starting.")
         for name, value in facts.items():

@@ -44,7 +44,9 @@ def evaluate(
 ) -> None:
     """Compare models on a log: by default, the paper's Table 1."""
     from graphrec import evaluation, loaders
+    from graphrec.learning.chart import chart_path
 
+    chart = draw and chart_path(draw)
     data: Any = log
     if held_out:
         data = evaluation.Split(log, loaders.read_nameling_held_out(held_out), "challenge")
@@ -54,8 +56,8 @@ def evaluate(
         show_comparison(table)
     else:
         show(table, format)
-    if draw:
-        evaluation.draw(table, draw)
+    if chart:
+        evaluation.draw(table, chart)
 
 
 def show_comparison(table: "pd.DataFrame") -> None:

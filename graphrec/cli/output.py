@@ -11,6 +11,7 @@ from typing import IO, TYPE_CHECKING, Annotated, Any, Protocol
 import typer
 
 from graphrec.errors import UsageError
+from graphrec.store.drafts import drafted
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -66,12 +67,13 @@ def stream(frames: Iterable["pd.DataFrame"], format: Format) -> None:
 def write(frames: Iterable["pd.DataFrame"], path: Path) -> None:
     """Write the parts of one table as they come, in the format that the file's ending names."""
     ending = path.suffix.lower()
-    if ending == ".parquet":
-        return _write_parquet(frames, path)
-    if ending not in (".csv", ".json"):
+    if ending not in (".csv", ".json", ".parquet"):
         raise UsageError(f"Cannot tell how to write {path}: end it in .csv, .json or .parquet.")
-    with path.open("w", encoding="utf-8", newline="") as file:
-        return (_write_csv if ending == ".csv" else _write_json)(frames, file)
+    with drafted(path) as draft:
+        if ending == ".parquet":
+            return _write_parquet(frames, draft)
+        with draft.open("w", encoding="utf-8", newline="") as file:
+            return (_write_csv if ending == ".csv" else _write_json)(frames, file)
 
 
 def _print_table(frame: "pd.DataFrame", title: str | None = None) -> None:

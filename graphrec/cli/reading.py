@@ -1,6 +1,7 @@
 """The options that say how to read a log."""
 
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -44,6 +45,8 @@ def log_from(
     ] = None,
     users: Annotated[Path | None, _option(help="A table of users' attributes.")] = None,
     items: Annotated[Path | None, _option(help="A table of items' attributes.")] = None,
+    users_id: Annotated[str | None, _option(help="The ids' header in --users, if unusual.")] = None,
+    items_id: Annotated[str | None, _option(help="The ids' header in --items.")] = None,
     nameling: Annotated[
         bool, _option("--nameling", help="Read a Nameling log, and clean it as the paper does.")
     ] = False,
@@ -55,34 +58,43 @@ def log_from(
     ] = None,
 ) -> "Log":
     from graphrec import loaders
+    from graphrec.loaders.files import PARQUET
     from graphrec.store.places import is_uri
 
+    of_table: dict[str, Any] = {
+        "user": user_column,
+        "item": item_column,
+        "time": time_column,
+        "activity": activity_column,
+        "rating": rating_column,
+        "target": target,
+        "favourite": favourite,
+        "user_attributes": user_attribute or None,
+        "dayfirst": day_first,
+    }
+    of_table = {name: value for name, value in of_table.items() if value is not None}
+    is_nameling = bool(nameling or known_names)
+    is_books = Path(source).is_dir() and Path(source).suffix.lower() not in PARQUET
+    if (is_nameling or is_books) and (of_table or query or names not in (None, is_nameling)):
+        raise UsageError(
+            "A Nameling log and a Book-Crossing folder are read in one fixed way. Leave out the "
+            "options for columns, activities, names and dates, or read the file as a plain table."
+        )
     with show_progress(), step("Reading the log"):
-        if nameling or known_names:
+        if is_nameling:
             log = loaders.read_nameling(source, known_names, encoding=encoding)
-        elif Path(source).is_dir():
+        elif is_books:
             log = loaders.read_book_crossing(source, encoding)
         else:
             if is_uri(source) != (query is not None):
                 raise UsageError("A log from Neo4j takes both its URI and a --query.")
-            log = loaders.read_log(
-                source if query is None else _queried(source, query),
-                user=user_column,
-                item=item_column,
-                time=time_column,
-                activity=activity_column,
-                rating=rating_column,
-                target=target,
-                favourite=favourite,
-                names=names,
-                user_attributes=user_attribute or (),
-                dayfirst=day_first,
-                encoding=encoding,
-            )
+            table = source if query is None else _queried(source, query)
+            log = loaders.read_log(table, names=names, encoding=encoding, **of_table)
+        described = partial(loaders.read_attributes, encoding=encoding)
         if users:
-            log = replace(log, users=loaders.read_attributes(users, "user", encoding=encoding))
+            log = replace(log, users=described(users, "user", column=users_id))
         if items:
-            log = replace(log, items=loaders.read_attributes(items, "item", encoding=encoding))
+            log = replace(log, items=described(items, "item", column=items_id))
     tell(log)
     return log
 

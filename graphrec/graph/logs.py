@@ -16,10 +16,9 @@ from graphrec.graph.receipts import Receipts
 from graphrec.graph.rows import Indices, Offsets
 from graphrec.graph.schema import NO_ACTIVITY, Schema
 from graphrec.graph.vocabulary import Vocabulary
+from graphrec.loaders.times import as_numbers
 from graphrec.log import Log
 from graphrec.parts import Parts
-
-_EPOCH = pd.Timestamp(0, tz="UTC")
 
 
 def build_graph(log: Log, births: Parts | None = None) -> Graph:
@@ -76,13 +75,6 @@ def events_table(graph: Graph) -> pd.DataFrame:
     if graph.receipts.id_of:
         table["id"] = pd.Series(graph.receipts.id_of).reindex(events["order"]).array
     return pd.DataFrame(table)
-
-
-def as_numbers(times: "pd.Series[Any]") -> NDArray[np.float64]:
-    """Parsed times as a graph holds them: POSIX seconds for dates, other numbers as they are."""
-    if pd.api.types.is_datetime64_any_dtype(times):
-        times = (times - _EPOCH) / pd.Timedelta(seconds=1)
-    return times.to_numpy(np.float64)
 
 
 def _numbered(ids: "pd.Series[Any]") -> tuple[Indices, "pd.Index[Any]"]:

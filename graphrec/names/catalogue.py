@@ -162,7 +162,13 @@ class NameCatalogue:
 
     def variants(self, name: Id) -> NDArray[np.intp]:
         """The name's other spellings in the catalogue, the commonest first."""
-        given = Traits.of([name], self.facts)
+        return self._variants(Traits.of([name], self.facts))
+
+    def variants_at(self, index: int) -> NDArray[np.intp]:
+        """The same for one of the catalogue's own names, whose traits are at hand."""
+        return self._variants(self.traits.take([index]))
+
+    def _variants(self, given: Traits) -> NDArray[np.intp]:
         found = np.flatnonzero(self.traits.variants_of(given)[0])
         found = found[self.traits.keys[found] != given.keys]
         return np.asarray(found[np.argsort(-self._styles(None).familiarity[found], kind="stable")])

@@ -11,6 +11,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from graphrec.errors import StoreError
+from graphrec.names.lookup import likely_meant
 from graphrec.names.sounds import Keys, codes_of, plain_keys
 from graphrec.names.tally import tally
 from graphrec.parts import Parts, to_json, unpack
@@ -112,17 +113,9 @@ class NameFacts:
 
     def did_you_mean(self, name: str, limit: int = 3) -> list[str]:
         """Established names one or two slips of the keyboard away, the likeliest first."""
-        from rapidfuzz.distance import OSA
-        from rapidfuzz.process import cdist
-
-        key, rows = plain_keys([name])[0], self.by_popularity
-        slips = cdist([bytes(key)], self.keys[rows].tolist(), scorer=OSA.distance, score_cutoff=2)[
-            0
-        ]
-        near = np.flatnonzero((slips > 0) & (slips <= min(len(key) // 3, 2)))
-        # One more slip is forgiven for a name that is a few hundred times as common.
-        doubt = 2.5 * slips[near] - np.log10(self.births[rows[near]])
-        return self.shown(rows[near[np.argsort(doubt, kind="stable")[:limit]]])
+        key, rows = bytes(plain_keys([name])[0]), self.by_popularity
+        near = likely_meant(key, self.keys[rows].tolist(), self.births[rows])
+        return self.shown(rows[near[:limit]])
 
     @cached_property
     def by_popularity(self) -> NDArray[np.intp]:

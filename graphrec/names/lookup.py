@@ -3,13 +3,18 @@
 import re
 from bisect import bisect_left
 from collections.abc import Sequence
+from math import log10
+from typing import AnyStr
 
+import numpy as np
 from anyascii import anyascii
+from numpy.typing import NDArray
 
 from graphrec.ids import Id
 
 _PUNCTUATION = re.compile("[^a-z0-9]")
 _AFTER_Z = "{"
+_DOUBT_OF_A_SLIP = 2.5  # One more slip is forgiven for a name a few hundred times as common.
 
 
 def folded(name: Id) -> str:
@@ -19,6 +24,17 @@ def folded(name: Id) -> str:
     'zoemae2'
     """
     return _PUNCTUATION.sub("", anyascii(str(name)).lower())
+
+
+def likely_meant(typed: AnyStr, keys: list[AnyStr], counts: NDArray[np.integer]) -> list[int]:
+    """The places of the keys one or two slips of the keyboard away, the likeliest first."""
+    from rapidfuzz.distance import OSA
+    from rapidfuzz.process import extract
+
+    most = min(len(typed) // 3, 2)
+    found = extract(typed, keys, scorer=OSA.distance, score_cutoff=most, limit=None)
+    doubt = {at: _DOUBT_OF_A_SLIP * slips - log10(counts[at]) for _, slips, at in found if slips}
+    return sorted(doubt, key=doubt.__getitem__)
 
 
 class Lookup:
@@ -42,15 +58,10 @@ class Lookup:
         key = folded(prefix)
         return self._between(key, key + _AFTER_Z) if key or not prefix.strip() else []
 
-    def near(self, name: Id) -> dict[int, int]:
-        """The items one or two slips of the keyboard away, with the number of slips."""
-        from rapidfuzz.distance import OSA
-        from rapidfuzz.process import extract
-
-        key, entries = folded(name), self._entries
-        keys, most = [key for key, _ in entries], min(len(key) // 3, 2)
-        found = extract(key, keys, scorer=OSA.distance, score_cutoff=most, limit=None)
-        return {entries[place][1]: int(slips) for _, slips, place in found if slips}
+    def near(self, name: Id, counts: NDArray[np.integer]) -> list[int]:
+        """The items that a misspelling may mean, given how common each is."""
+        keys, indices = [key for key, _ in self._entries], [at for _, at in self._entries]
+        return [indices[place] for place in likely_meant(folded(name), keys, counts[indices])]
 
     def _between(self, low: str, high: str) -> list[int]:
         entries = self._entries

@@ -13,6 +13,7 @@ from graphrec.graph.relations import Relation
 from graphrec.graph.rows import Indices, Rows
 from graphrec.graph.similarity import Measure, Neighbours
 from graphrec.ids import Id
+from graphrec.log import counted
 from graphrec.parts import Parts, within
 
 T = TypeVar("T")
@@ -92,7 +93,7 @@ def refuse_to_lose(recorded: Collection[str], graph: Graph, place: object) -> No
     """Stop a new graph from overwriting recorded events that it does not hold."""
     if at_stake := sum(id_ not in graph.receipts.places for id_ in recorded):
         raise StoreError(
-            f"{place} holds {at_stake:,} recorded event{'s' * (at_stake > 1)} that this fit would "
+            f"{place} holds {counted(at_stake, 'recorded event')} that this fit would "
             "lose. Keep them with `graphrec refresh`, or give them up with --replace "
             "(replace=True)."
         )

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
-from uuid import uuid4
 
 from graphrec.errors import StoreError, StoreUnavailableError
 from graphrec.graph.changes import Change, Forget, Record
@@ -11,6 +10,7 @@ from graphrec.graph.graph import Graph
 from graphrec.ids import Id
 from graphrec.parts import Parts
 from graphrec.store.base import Bundle, People, refuse_to_lose
+from graphrec.store.drafts import check_file_name, drafted
 from graphrec.store.memory import MemoryStore
 from graphrec.store.model_file import ModelFile
 
@@ -119,22 +119,14 @@ def save(path: Path, graph: Graph, parts: Parts, *, replace: bool) -> None:
         with closing(existing):
             existing.overwrite(graph, parts, replace=replace)
         return
-    draft = path.with_name(f".{path.name}.{uuid4().hex}")
-    try:
-        with closing(ModelFile(draft, create=True)) as file, file.writing():
-            file.write("graph", graph.to_parts())
-            file.write("bundle", parts)
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
+    with drafted(path) as draft, closing(ModelFile(draft, create=True)) as file, file.writing():
+        file.write("graph", graph.to_parts())
+        file.write("bundle", parts)
 
 
 def _existing(path: Path, replace: bool) -> FileStore | None:
     """The model that a path holds; `None` where a new file may take its place."""
-    if path.is_dir():
-        raise StoreError(f"{path} is a folder. Name a file, such as {path / 'names.graphrec'}.")
-    if not path.parent.is_dir():
-        raise StoreError(f"There is no folder {path.parent} to write {path.name} in.")
+    check_file_name(path)
     try:
         return FileStore(path) if path.exists() and path.stat().st_size else None
     except StoreError as error:

@@ -133,3 +133,10 @@ def test_another_countrys_counts_are_stored_with_the_model(tmp_path):
     for file in "log", "names":
         with graphrec.load(tmp_path / file) as rec:
             assert items(rec.recommend(sex="m")) == ["Andrea"]
+
+
+def test_every_unknown_name_is_listed_and_only_the_first_few_are_corrected(builtin):
+    junk = [f"Zzq{number}" for number in range(200)]
+    meant = builtin.recommend(["Emmma", *junk, "Emmma", "Elizabteh"]).attrs["did_you_mean"]
+    assert list(meant) == ["Emmma", *junk, "Elizabteh"]
+    assert (meant["Emmma"], meant["Elizabteh"]) == (["Emma"], [])

@@ -2,6 +2,7 @@
 
 import io
 import json
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -14,7 +15,7 @@ from pandas.testing import assert_frame_equal
 
 import graphrec
 from graphrec.asking import batch
-from graphrec.cli import main
+from graphrec.cli import main, output
 from graphrec.evaluation.compare import TABLE_1
 from tests.logs import events_of, items, names_log, random_events
 
@@ -212,3 +213,52 @@ def test_help_imports_no_heavy_library(command):
     assert "Usage" in done.stdout
     assert "typer" in imported
     assert not imported & {"pandas", "numba", "numpy"}
+
+
+def test_attribute_tables_may_name_their_id_columns(run):
+    pd.DataFrame({"who": EVENTS["user"].unique(), "age": 30}).to_csv("users.csv", index=False)
+    Path("items.csv").write_text(f"what,colour\n{NAME},red\n")
+    fit = "fit log.csv --to model --model popular --users users.csv --items items.csv"
+    assert "--users-id" in run(fit).err
+    assert run(f"{fit} --users-id who --items-id what").status == 0
+    assert run("recommend model --where colour=red --format csv").csv()["item"].tolist() == [NAME]
+
+
+def test_a_parquet_folder_is_a_table(run):
+    Path("log.parquet").mkdir()
+    EVENTS.to_parquet("log.parquet/part-0.parquet")
+    assert f"{len(EVENTS):,} events" in run("fit log.parquet --to other --model popular").err
+
+
+def test_options_that_a_fixed_format_would_ignore_are_refused(run):
+    for line in "log.csv --nameling --target LINK_SEARCH", ". --rating-column stars":
+        status, _, err = run(f"fit {line} --to other")
+        assert (status, "one fixed way" in err) == (1, True)
+
+
+def test_a_chart_that_cannot_be_drawn_is_refused_before_the_models_are_compared(run):
+    status, out, err = run("evaluate log.csv --model popular --draw nowhere/chart.png")
+    assert (status, out, "does not exist" in err) == (1, "", True)
+
+
+@pytest.mark.parametrize("ending", ["csv", "json", "parquet"])
+def test_an_earlier_output_outlives_a_failure_and_keeps_its_permissions(tmp_path, ending):
+    def interrupted():
+        yield EVENTS
+        raise KeyboardInterrupt
+
+    path = tmp_path / f"lists.{ending}"
+    path.write_bytes(b"earlier")
+    path.chmod(0o600)
+    with pytest.raises(KeyboardInterrupt):
+        output.write(interrupted(), path)
+    assert (list(tmp_path.iterdir()), path.read_bytes()) == ([path], b"earlier")
+    output.write([EVENTS], path)
+    assert path.read_bytes() != b"earlier"
+    assert path.stat().st_mode & 0o777 == 0o600
+
+
+def test_a_pipe_is_not_replaced_by_an_output(run):
+    os.mkfifo("pipe.csv")
+    assert "Name a file" in run("recommend model --output pipe.csv").err
+    assert Path("pipe.csv").is_fifo()

@@ -60,7 +60,7 @@ def test_a_dataframe_keeps_its_types():
     ("text", "message"),
     [
         ("user,age\n1,30\n2,40\n1,31\n", "line 4: user 1 has age '31' here and '30' above"),
-        ("who,age\n1,30\n", "--users FILE"),
+        ("who,age\n1,30\n", "--users-id"),
         ("user,age,age\n1,2,3\n", "two columns"),
         ("user,age\n", "no users"),
         ("user;km\n1;1,234\n", "line 2.*thousands"),
