@@ -19,7 +19,7 @@ from graphrec.reranker.trails import Floats
 from graphrec.store.base import Bundle, People
 from graphrec.store.memory import MemoryStore
 
-_LABELS = np.array([1.0, 0.5], np.float32)  # Of the next item, and of the one after it.
+_LABELS = np.array([1.0, 0.7], np.float32)  # Of the next item, and of the one after it.
 _WRONG_ANSWERS = 32  # How many a training question keeps, on average.
 _ANONYMOUS = 0.15  # Some questions lose their attributes, as anonymous requests have none.
 _BATCH = 512

@@ -15,7 +15,7 @@ from graphrec.reranker.trails import Floats
 
 _BOOSTING: dict[str, Any] = {
     "depth": 6,
-    "learning_rate": 0.15,
+    "learning_rate": 0.3,
     "l2_leaf_reg": 50,
     "rsm": 0.3,
     "border_count": 32,

@@ -52,7 +52,7 @@ class Reranker(Model):
     batch = 128
 
     candidates: int = 200
-    trees: int = 300
+    trees: int = 130
     loss: str = "QuerySoftMax"
     without: tuple[str, ...] = ()
     seed: int = 0
@@ -102,14 +102,18 @@ class Reranker(Model):
         return reranked if k <= self.candidates else _with_head(fused, reranked)
 
     def shares(self, reading: Reading, item: int) -> dict[str, float]:
-        """Each signal's SHAP share in one item's score: signed, with sizes that sum to 1."""
+        """Each signal's SHAP share in what sets one item apart from the other candidates.
+
+        The shares are signed, and their sizes sum to 1.
+        """
         signals, judge, _ = reading.bundle.restored(self._name, _Fitted.from_parts)
         if judge is None:
             return {}
         panel = Panel(signals, reading)
-        features, _, phrases = panel.describe(panel.vote_for(item))
+        features, _, phrases = panel.describe(panel.candidates_after(item, self.candidates))
+        values = judge.contributions(features)
         sums: dict[str, float] = defaultdict(float)
-        for phrase, value in zip(phrases, judge.contributions(features)[:, 0], strict=True):
+        for phrase, value in zip(phrases, values[:, 0] - values.mean(axis=1), strict=True):
             sums[phrase] += float(value)
         size = sum(map(abs, sums.values())) or 1.0
         return {phrase: value / size for phrase, value in sums.items()}

@@ -47,11 +47,12 @@ class Panel:
         fused = reading.best(self._voters, self._ballots, k)
         return continued(fused, reading, reading.catalogue.most_popular, k)
 
-    def vote_for(self, item: int) -> Rows:
-        """One item as the only candidate of the only request, whatever its filters."""
+    def candidates_after(self, item: int, k: int) -> Rows:
+        """For a batch of one: an item, whatever the request's filters, and then the best `k`."""
         votes = self._voters.weight[self._ballots.owners()] * self._ballots.weight
-        vote = votes[self._ballots.column == item].sum()
-        return Rows.sized([1], [item], np.array([vote], np.float32))
+        others = self.candidates(k)
+        weight = np.append(np.float32(votes[self._ballots.column == item].sum()), others.weight)
+        return Rows.sized([len(weight)], np.append(item, others.column), weight)
 
     def describe(self, candidates: Rows) -> Described:
         """Every feature of every candidate. None depends on which others there are."""

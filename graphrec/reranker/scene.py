@@ -63,11 +63,12 @@ class Scene:
         items, place = np.unique(self.history.column, return_inverse=True)
         return items, self.seeds.over(place.astype(np.int32))
 
-    def latest(self, field: str, default: float) -> NDArray[np.float64]:
-        """A field of each request's latest liked event."""
+    def latest(self, field: str, default: float, back: int = 0) -> NDArray[np.float64]:
+        """A field of each request's latest liked event, or of one up to `back` items earlier."""
         liked, events = self.requests.liked, self.requests.people.histories.events
         values, some = np.full(liked.height, default, np.float64), liked.lengths > 0
-        values[some] = events[field][self.requests.liked_event[liked.start[some]]]
+        cells = np.minimum(liked.start + back, liked.stop - 1)[some]
+        values[some] = events[field][self.requests.liked_event[cells]]
         return values
 
     @cached_property

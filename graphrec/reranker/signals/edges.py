@@ -63,8 +63,12 @@ class Together(Signal):
 
     def trails(self, scene: Scene) -> dict[str, Trail]:
         seeds, counts = scene.live(CO_OCCURS)
+        shares = as_shares(counts)
         return {
-            "name-to-name": Trail(seeds.even, as_shares(counts), vote=0.5),
+            "name-to-name": Trail(seeds.even, shares, vote=0.5),
+            "items that support it": Trail(
+                seeds.even, counts.weighted(np.ones_like(shares.weight))
+            ),
             "cosine to recent": Trail(scene.seeds.recent, self._cosine),
             "cosine to all": Trail(scene.seeds.even, self._cosine, vote=0.7),
         }

@@ -20,7 +20,8 @@ _PERIODS = 256
 _TOP = 500
 # Half-lives as shares of the log, and windows in events, each with its vote.
 _HALF_LIVES = {"short": (1 / 200, 0.3), "middle": (1 / 30, 0.2), "long": (1 / 6, 0.0)}
-_WINDOWS = {100: 0.0, 500: 0.3}
+_WINDOWS = {25: 0.0, 100: 0.0, 500: 0.3}
+_PACE = 5  # A user's pace is taken over this many items.
 
 
 class Arrivals(NamedTuple):
@@ -72,12 +73,12 @@ class Trends(Signal):
     @classmethod
     def fit(cls, graph: Graph) -> Parts:
         time, _, item = Arrivals.of(graph)
-        debut = np.full(len(graph.catalogue), len(time))
-        np.minimum.at(debut, item, np.arange(len(time)))
+        debut = np.ones(len(graph.catalogue))  # The share of the log before an item's first event.
+        np.minimum.at(debut, item, np.arange(len(time)) / max(len(time), 1))
         # Periods never split a moment, so a request sees all of its past up to a period's end.
         marks = time[:: len(time) // _PERIODS + 1]
         ends = np.unique(np.append(time.searchsorted(marks), len(time)))
-        parts = {"time": time, "item": item, "ends": ends, "debut": by_item(debut, len(time))}
+        parts = {"time": time, "item": item, "ends": ends, "debut": by_item(debut, 1)}
         for span, (half_life, _) in _HALF_LIVES.items():
             parts |= nest(span, _fading(item, ends, half_life * len(time)).to_parts())
         return parts
@@ -95,18 +96,31 @@ class Trends(Signal):
         }
 
     def describe(self, scene: Scene, sheet: Sheet) -> None:
-        events = max(len(self.parts["time"]), 1)
-        past = self.parts["time"].searchsorted(scene.time)
-        age = sheet.for_each(past) - of_items(self.parts["debut"], sheet.items).astype(np.float32)
-        sheet["age"] = np.maximum(age, 0) / events
-        sheet["freshness"] = (age > 0) / (1 + sheet["age"] * 100)
+        moments, debut = self.parts["time"], self.parts["debut"]
+
+        def share_before(time: NDArray[np.float64]) -> NDArray[np.float64]:
+            return moments.searchsorted(time) / max(len(moments), 1)
+
+        now, last = share_before(scene.time), share_before(scene.last_time)
+        age = sheet["age"] = np.maximum(sheet.for_each(now) - of_items(debut, sheet.items), 0)
+        known = age > 0
+        sheet["not yet seen"] = ~known
+        sheet["freshness"] = known / (1 + age * 100)
         for span in ("short", "middle"):
             sheet[f"{span} trend against users"] = sheet[f"{span} trend"] / sheet.popularity
+        sheet["momentum"] = (sheet["short trend"] + 1e-4) / (sheet["long trend"] + 1e-4)
+
+        # Does this user go for new items, and how soon are they likely to be back?
+        last_debut = scene.mean(debut, scene.seeds.last)
+        last_age = sheet["last item's age"] = sheet.for_each(np.maximum(last - last_debut, 0))
+        sheet["age against the last item's"] = known * (age + 1e-3) / (last_age + 1e-3)
+        steps = np.clip(scene.requests.liked.lengths - 1, 1, _PACE)
+        earlier = share_before(scene.latest("time", np.inf, back=_PACE))
+        pace = sheet["pace"] = sheet.for_each((last - earlier) / steps)
+        sheet["age against pace"] = age / (pace + 1e-3)
+        sheet["absence"] = sheet.for_each(np.maximum(now - last, 0))
         # The graph knows more than a past request did, but no more than a present one.
-        sheet["log still to come"] = sheet.for_each(1 - past / events)
-        sheet["absence"] = sheet.for_each(
-            np.maximum(past - self.parts["time"].searchsorted(scene.last_time), 0) / events
-        )
+        sheet["log still to come"] = sheet.for_each(1 - now)
 
 
 def _fading(item: Indices, ends: Offsets, half_life: float) -> Rows:
