@@ -24,7 +24,6 @@ from benchmarks.measuring import (
 )
 from graphrec import Recommender
 from graphrec.graph.compiled import THREADS
-from graphrec.graph.pagerank import as_matrix
 from graphrec.graph.rows import Rows
 from graphrec.names.simulate import simulate
 
@@ -99,7 +98,8 @@ def neighbours(label: str, events: pd.DataFrame) -> Iterator[Row]:
 def score_gap(ours: Recommender, peer: Implicit, users: list[object]) -> float:
     """implicit scores with our neighbours. Both sides number items in the order first met."""
     rows = ours._fitted.bundle.restored("item-knn-200", Rows.from_parts)
-    peer.model.similarity = csr_matrix(as_matrix(rows, rows.height), dtype=np.float64)
+    cells = (rows.weight.astype(np.float64), (rows.owners(), rows.column))
+    peer.model.similarity = csr_matrix(cells, shape=(rows.height, rows.height))
     peer.model.scorer = type(peer.model.scorer)(peer.model.similarity)
     both = ours.recommend_all(users).merge(peer.recommend_all(users, 10), on=["user", "rank"])
     both = both[both["score_x"] > 0]

@@ -13,7 +13,7 @@ from graphrec.asking.batch import ManyLists
 from graphrec.asking.builtin import births_of, builtin_graph
 from graphrec.asking.describing import Description, describe
 from graphrec.asking.explaining import Explanation, explain
-from graphrec.asking.options import Filters, Ids, Options, Time, as_ids, check_options
+from graphrec.asking.options import Filters, Ids, Options, Time, check_options
 from graphrec.asking.recording import Batch, record_of
 from graphrec.errors import UsageError
 from graphrec.graph.changes import Change, Forget, Retract
@@ -331,7 +331,7 @@ class Recommender:
     def _many_lists(self, users: Ids | None, k: int, filters: Filters) -> ManyLists:
         check_options(filters, Filters, k)
         with self._reading() as (engine, _):
-            return ManyLists(engine, None if users is None else as_ids(users, "user"), k, filters)
+            return ManyLists(engine, users, k, filters)
 
     def _apply(self, change: Change) -> int:
         with self._lock:

@@ -9,7 +9,7 @@ import pandas as pd
 
 from graphrec.asking.choosing import is_styled, need_tailoring, tailor_for
 from graphrec.asking.masks import allowed_items
-from graphrec.asking.options import Filters, Options, as_time
+from graphrec.asking.options import Filters, Ids, Options, as_list, as_time
 from graphrec.asking.tables import ranked_table
 from graphrec.asking.wishes import Wish
 from graphrec.graph.compiled import THREADS, chunks, in_parallel
@@ -27,7 +27,7 @@ _TASKS_A_WAVE = 8 * THREADS
 class ManyLists:
     """The lists of many users, as a few tables at a time, so that any number fits in memory."""
 
-    def __init__(self, engine: Engine, users: list[Id] | None, k: int, filters: Filters) -> None:
+    def __init__(self, engine: Engine, users: Ids | None, k: int, filters: Filters) -> None:
         graph = engine.store.snapshot()
         self._store = MemoryStore(graph, engine.bundle)
         self._engine = Engine(self._store, engine.model, engine.bundle)
@@ -39,8 +39,7 @@ class ManyLists:
             self._index = graph.active_users()
             self._ids = graph.users.take(self._index)
         else:
-            asked = list({graph.users.key(user): user for user in users}.values())
-            self._index, self._ids = graph.users.indices(asked), pd.Index(asked).array
+            self._ids, self._index = graph.users.locate(as_list(users))
         self.fallback: list[Id] = []
 
     def tables(self, lock: AbstractContextManager[Any]) -> Iterator[pd.DataFrame]:

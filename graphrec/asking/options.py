@@ -77,13 +77,15 @@ def check_options(given: Mapping[str, object], known: type, k: int = 1) -> None:
         )
 
 
-def as_ids(values: Ids | None, role: str = "item") -> list[Id]:
-    """Ids as a list. A lone name is a list of one, not of its letters."""
+def as_list(values: Ids | None) -> list[Any]:
+    """A lone name is a list of one, not of its letters."""
     if values is None:
         return []
-    if isinstance(values, str) or not isinstance(values, Iterable):
-        values = [values]
-    return [as_id(value, role) for value in values]
+    return [values] if isinstance(values, str) or not isinstance(values, Iterable) else list(values)
+
+
+def as_ids(values: Ids | None) -> list[Id]:
+    return [as_id(value, "item") for value in as_list(values)]
 
 
 def need_given_names(schema: Schema, wanted: str) -> None:

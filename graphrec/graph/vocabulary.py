@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from graphrec.graph.rows import Indices
-from graphrec.ids import Id, id_key, name_key
+from graphrec.ids import Id, as_id, id_key, name_key
 
 UNKNOWN = -1
 _INTEGER = re.compile(r"0|-?[1-9][0-9]{0,18}")
@@ -43,6 +43,16 @@ class Vocabulary:
 
     def indices(self, ids: Iterable[Id]) -> Indices:
         return np.array([self.index(id_) for id_ in ids], np.int32)
+
+    def locate(self, ids: list[Any]) -> tuple[Any, Indices]:
+        """A caller's distinct user ids, as a pandas array, and their indices."""
+        asked = pd.Index(ids, tupleize_cols=False)
+        as_stored = asked.dtype == self._ids.dtype != object and not asked.hasnans
+        if as_stored and self.key is id_key and not (self._added or self._erased):
+            asked = asked.unique()
+            return asked.array, self._ids.get_indexer(asked).astype(np.int32)
+        distinct = list({self.key(id_): id_ for id_ in (as_id(v, "user") for v in ids)}.values())
+        return pd.Index(distinct).array, self.indices(distinct)
 
     def add(self, id_: Id) -> int:
         """The index of an id, which is appended if it is new."""

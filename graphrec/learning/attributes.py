@@ -33,6 +33,13 @@ def kind_of(cells: Cells) -> Kind:
     return "text" if varied and texts.str.contains(_PHRASE).mean() > 0.5 else "category"
 
 
+def impersonal(cells: Cells) -> Cells:
+    """Users' values, less any text that only one has: that names a person, and teaches nothing."""
+    if kind_of(cells) == "number":
+        return cells
+    return cells.where(cells.map(cells.value_counts()) > 1)
+
+
 @dataclass(frozen=True)
 class Encoded:
     """One attribute of some users or items.

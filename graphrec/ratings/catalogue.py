@@ -1,7 +1,7 @@
 """All the users or all the items that a ranker knows, with their attributes encoded."""
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self, TypeAlias
 
 import numpy as np
@@ -80,6 +80,12 @@ class Catalogue:
                 )
             columns[header] = self.attributes[header].encode(cells)
         return {self.side: Encoded(rows, np.empty((len(rows), 0), dtype=np.float32)), **columns}
+
+    def emptied(self) -> Self:
+        """The encoders alone, with only the row for an id that is not held."""
+        spare = np.array([-1])
+        columns = {name: column[spare] for name, column in self.columns.items()}
+        return replace(self, keys=self.keys[:0], columns=columns)
 
     def to_parts(self) -> Parts:
         settings = [self.side, self.names, self.keys.tolist(), list(self.attributes)]

@@ -11,6 +11,7 @@ from graphrec.graph.graph import Graph
 from graphrec.graph.logs import events_table
 from graphrec.graph.rows import Rows
 from graphrec.graph.vocabulary import Vocabulary
+from graphrec.learning.attributes import impersonal
 from graphrec.learning.text import DEFAULT_MODEL
 from graphrec.log import Log
 from graphrec.models.base import Model, Reading
@@ -39,7 +40,9 @@ class Ratings(Model):
         if "rated/json" in parts:
             return
         log = _log_of(graph)
-        ranker = RatingsRanker(text_model=self.text_model).fit(log)
+        ranker = (
+            RatingsRanker(text_model=self.text_model).fit(log).forget_users()
+        )  # The store has them.
         described = ranker.importance().query("of == 'user'")["attribute"].tolist()
         parts |= nest("ratings", ranker.to_parts())
         parts["rated/json"] = from_json({"items": len(graph.catalogue), "attributes": described})
@@ -73,10 +76,11 @@ class Ratings(Model):
 def _log_of(graph: Graph) -> Log:
     events, catalogue = events_table(graph), graph.catalogue
     categories = {name: "category" for name in ("user", "item", "activity") if name in events}
+    users = _table("user", graph.users, graph.user_attributes, graph.active_users())
     return Log(
         events.astype(categories),
         names=catalogue.schema.given_names,
-        users=_table("user", graph.users, graph.user_attributes, graph.active_users()),
+        users=users.apply(lambda cells: cells if cells.name == "user" else impersonal(cells)),
         items=_table("item", catalogue.items, catalogue.attributes, graph.all_items),
     )
 

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from os import PathLike, fspath
 from pathlib import Path
 from typing import Any, Self
@@ -146,6 +147,13 @@ class RatingsRanker:
             axis="Share of the change in scores, %",
             spelling=".1f",
         )
+
+    def forget_users(self) -> Self:
+        """Drop every user's id and attributes. `score` then knows them by `attributes` alone."""
+        features, booster = self._model()
+        tastes = replace(features.tastes, users=features.tastes.users.emptied())
+        self._fitted = replace(features, tastes=tastes), booster
+        return self
 
     def to_parts(self) -> Parts:
         features, booster = self._model()

@@ -7,11 +7,14 @@ import pandas as pd
 import pytest
 
 import graphrec
+from graphrec import Recommender
 from graphrec.asking import options
 from graphrec.asking.recording import record_of
 from graphrec.errors import GraphrecError
 from graphrec.graph.schema import Schema
 from graphrec.loaders.times import as_numbers, parse_times
+from graphrec.ratings.model import Ratings
+from tests.logs import random_events
 
 PLAIN = [
     *(0, -3, 1987, 2.5, np.int64(7), 1_600_000_000, 1_600_000_000.25, 16_000_000_005),
@@ -72,3 +75,16 @@ def test_a_field_beside_a_batch_is_refused_and_not_dropped():
     with pytest.raises(GraphrecError, match="its own activity"):
         rec.record([{"user": 2, "item": "a"}], activity="ban")
     assert len(rec.events()) == 1
+
+
+@pytest.mark.parametrize("model", ["default", Ratings(text_model=None)], ids=str)
+def test_no_fitted_model_keeps_a_forgotten_user(model, tmp_path):
+    events = random_events(0, users=120, opinions=()).drop(columns="activity")
+    events = events.assign(user="person" + events["user"].astype(str), rating=events["time"] % 5)
+    users = pd.DataFrame({"user": events["user"].unique()})
+    users = users.assign(mail=users["user"] + "@mail", team=["red", "blue"] * 60)
+    with Recommender(model, tmp_path / "model").fit(events, users=users) as rec:
+        rec.forget("person107")
+        assert len(rec.recommend(user="person108", k=3)) == 3
+    assert b"person107" not in (tmp_path / "model").read_bytes()
+    assert b"person108" in (tmp_path / "model").read_bytes()

@@ -11,7 +11,7 @@ from graphrec.graph import attributes
 from graphrec.graph.graph import Graph
 from graphrec.graph.rows import Rows
 from graphrec.graph.spread import strongest_first
-from graphrec.learning.attributes import Attribute, kind_of
+from graphrec.learning.attributes import Attribute, impersonal, kind_of
 from graphrec.parts import Parts, from_json, nest, to_json, within
 from graphrec.reranker.scene import Scene, Sheet
 from graphrec.reranker.signals.base import Signal
@@ -21,7 +21,6 @@ from graphrec.reranker.trails import Trail
 
 _TOP = 500
 _WINDOWS = {150: 0.0, 800: 0.7}
-_FEWEST_PEERS = 2  # A value that one user has describes that person, and stays out of the model.
 
 
 class Peers(Signal):
@@ -43,10 +42,7 @@ class Peers(Signal):
         table = attributes.to_table(graph.user_attributes, users)
         parts = {"names": from_json(list(table))}
         for at, (_, cells) in enumerate(table.items()):
-            kind = kind_of(cells)
-            if kind != "number":
-                cells = cells.where(cells.map(cells.value_counts()) >= _FEWEST_PEERS)
-            encoder = Attribute.fit(cells, kind, np.arange(len(cells)))
+            encoder = Attribute.fit(impersonal(cells), kind_of(cells), np.arange(len(cells)))
             group = _groups(encoder, cells)[user_of]
             order = np.argsort(group, kind="stable")
             sizes = np.bincount(group, minlength=len(encoder.levels) + 1)

@@ -78,7 +78,7 @@ class Trends(Signal):
         # Periods never split a moment, so a request sees all of its past up to a period's end.
         marks = time[:: len(time) // _PERIODS + 1]
         ends = np.unique(np.append(time.searchsorted(marks), len(time)))
-        parts = {"time": time, "item": item, "ends": ends, "debut": by_item(debut, 1)}
+        parts: Parts = {"time": time, "item": item, "ends": ends, "debut": by_item(debut, 1)}
         for span, (half_life, _) in _HALF_LIVES.items():
             parts |= nest(span, _fading(item, ends, half_life * len(time)).to_parts())
         return parts

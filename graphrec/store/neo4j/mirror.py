@@ -81,9 +81,7 @@ class Mirror:
         while (index := len(catalogue.items)) in names:
             if catalogue.items.add(names[index]) != index:
                 break
-        if new := len(catalogue.items) - len(catalogue):
-            catalogue.listed = np.pad(catalogue.listed, (0, new))
-            catalogue.set_popularity(np.pad(catalogue.popularity, (0, new)))
+        catalogue.grow()
 
     def advance(self, header: Header, seen: int) -> None:
         """Note that the catalogue and the caches have taken in every change up to `seen`."""
