@@ -1,0 +1,29 @@
+"""Every benchmark in turn, each in a process of its own.
+
+python -m benchmarks [NAME ...]
+"""
+
+import argparse
+import subprocess
+import sys
+
+BENCHMARKS = ["quality", "ratings", "speed", "two_stages", "neo4j", "serving", "corners", "size"]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
+    parser.add_argument("names", nargs="*", help=f"by default all: {', '.join(BENCHMARKS)}")
+    names = parser.parse_args().names or BENCHMARKS
+    if unknown := set(names) - set(BENCHMARKS):
+        parser.error(f"there is no benchmark {min(unknown)}; choose from {', '.join(BENCHMARKS)}")
+    failed = []
+    for name in names:
+        print(f"\n## {name}\n", flush=True)
+        if subprocess.run([sys.executable, "-m", f"benchmarks.{name}"]).returncode:
+            failed.append(name)
+    if failed:
+        sys.exit(f"These did not finish: {', '.join(failed)}.")
+
+
+if __name__ == "__main__":
+    main()
