@@ -1,6 +1,5 @@
 """One request."""
 
-import numpy as np
 import pandas as pd
 
 from graphrec.asking.choosing import is_styled, need_tailoring, tailor_for
@@ -13,6 +12,7 @@ from graphrec.asking.tailoring import Tailor
 from graphrec.asking.wishes import Wish
 from graphrec.errors import UsageError
 from graphrec.graph.catalogue import Catalogue
+from graphrec.graph.rows import Rows
 from graphrec.ids import Id
 from graphrec.models.engine import Engine
 from graphrec.store.base import People
@@ -50,13 +50,7 @@ def rank(
 def tailored_table(tailor: Tailor, k: int) -> pd.DataFrame:
     catalogue, wish = tailor.catalogue, tailor.wish
     items, scores = tailor.best(min(k, max(len(catalogue), 1)))
-    table = pd.DataFrame(
-        {
-            "item": catalogue.items.take(items),
-            "score": scores.astype(np.float64),
-            "rank": np.arange(1, len(items) + 1),
-        }
-    )
+    table = ranked_table(catalogue, Rows.sized([len(items)], items, scores))
     if wish.varied:
         table["variants"] = pd.Series([_variants(tailor, at) for at in items], dtype=object)
     return _annotated(table, catalogue, wish.unknown, fallback=not (wish.liked or wish.partner))

@@ -1,9 +1,11 @@
 """Ranked rows as tidy tables of the caller's own ids."""
 
+from functools import cache
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from pandas.api.internals import create_dataframe_from_blocks
 
 from graphrec.graph.catalogue import Catalogue
 from graphrec.graph.rows import Rows
@@ -13,9 +15,19 @@ def ranked_table(catalogue: Catalogue, ranked: Rows, **owners: Any) -> pd.DataFr
     """Columns `item`, `score` and `rank`, after a column of each row's owner if one is named."""
     rank = ranked.places()
     rank += 1
-    columns = {name: ids.take(ranked.owners()) for name, ids in owners.items()} | {
-        "item": catalogue.items.take(ranked.column),
-        "score": ranked.weight.astype(np.float64),
-        "rank": rank,
-    }
-    return pd.DataFrame(columns, copy=False)
+    columns = [ids.take(ranked.owners()) for ids in owners.values()]
+    columns += [catalogue.items.take(ranked.column), ranked.weight.astype(np.float64), rank]
+    # DataFrame's own constructor would take a sixth of a request's time.
+    blocks = [(_block(values), np.array([place])) for place, values in enumerate(columns)]
+    return create_dataframe_from_blocks(blocks, pd.RangeIndex(len(rank)), _header(*owners).view())
+
+
+def _block(values: Any) -> Any:
+    if isinstance(values, np.ndarray | pd.arrays.NumpyExtensionArray):
+        return np.asarray(values)[None]
+    return values
+
+
+@cache
+def _header(*owners: str) -> "pd.Index[str]":
+    return pd.Index([*owners, "item", "score", "rank"])

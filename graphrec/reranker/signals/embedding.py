@@ -13,8 +13,9 @@ from graphrec.reranker.trails import Floats
 
 _WIDTH = 64
 _PASSES = 8
-_MOST_STEPS = 20_000_000
+_MOST_STEPS = 12_000_000
 _RIVALS = 48
+_NEW_RIVALS = 5  # A step keeps the others, whose vectors are still in the processor's cache.
 _RATE = 0.5
 _DECAY = np.float32(0.05)
 _SHARPNESS = np.float32(7)  # What multiplies a cosine inside the softmax.
@@ -42,9 +43,9 @@ class Embedding(Signal):
             for done in range(_PASSES):
                 steps = min(len(targets), _MOST_STEPS // _PASSES)
                 order = random.choice(targets, steps, replace=False)
-                first_rival = random.integers(len(rivals) - _RIVALS, size=steps)
+                random.shuffle(rivals)
                 rate = np.float32(_RATE * (1 - done / _PASSES))
-                _train(sequences.column, order, places, rivals, first_rival, context, target, rate)
+                _train(sequences.column, order, places, rivals, context, target, rate)
         context += target
         target /= np.maximum(np.linalg.norm(target, axis=1, keepdims=True), 1e-9)
         return {"context": context, "target": target}
@@ -61,7 +62,6 @@ def _train(
     order: Offsets,
     places: Offsets,
     rivals: Indices,
-    first_rival: Offsets,
     context: Floats,
     target: Floats,
     rate: np.float32,
@@ -87,8 +87,9 @@ def _train(
         shrink = np.float32(1) / np.sqrt(size)
         query *= shrink
 
+        first_rival = example * _NEW_RIVALS % (len(rivals) - _RIVALS)
         for at in range(_RIVALS + 1):
-            items[at] = rivals[first_rival[example] + at] if at else sequence[cell]
+            items[at] = rivals[first_rival + at] if at else sequence[cell]
             dot = np.float32(0)
             for axis in range(_WIDTH):
                 dot += query[axis] * target[items[at], axis]
