@@ -13,12 +13,13 @@ Values: TypeAlias = "pd.Index[Any]"
 Codes: TypeAlias = npt.NDArray[np.signedinteger[Any]]
 Mask: TypeAlias = npt.NDArray[np.bool_]
 
-# How databases, R and spreadsheets write a missing value. Among text these may be real
-# (the names Na and Nan), so they count as missing only among numbers and times.
-_MISSING = (
-    *("", "-", "–", "—", "?", "<na>", "\\n", "n/a", "na", "nan", "nat", "none", "null"),
-    *("#div/0!", "#n/a", "#name?", "#num!", "#ref!", "#value!"),
+# How databases, R and spreadsheets write a missing value, where that can be nobody's name.
+NO_VALUE = (
+    *("", "<NA>", "\\N", "N/A", "n/a", "NULL"),
+    *("#DIV/0!", "#N/A", "#NAME?", "#NUM!", "#REF!", "#VALUE!"),
 )
+# Among text these may be real (the names Na and Nan), so they are missing only among numbers.
+_MISSING = (*map(str.lower, NO_VALUE), "-", "–", "—", "?", "na", "nan", "nat", "none")
 
 
 class CellError(DataError):

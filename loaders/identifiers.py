@@ -5,6 +5,7 @@ import pandas as pd
 
 from graphrec.ids import MAX_ID_BYTES, id_key
 from graphrec.loaders.cells import (
+    NO_VALUE,
     Cells,
     Codes,
     Mask,
@@ -56,7 +57,7 @@ def parse_ids(cells: Cells, *, typed: bool) -> pd.Categorical:
     integers = _integers(codes, text.where(~missing, "0"))
     if integers is not None and not missing.all():
         return _merged(codes, integers, missing)
-    return _merged(codes, text, np.asarray(text == ""))
+    return _merged(codes, text, np.asarray(text.isin(NO_VALUE)))
 
 
 def _merged(codes: Codes, ids: Values, missing: Mask, *, unchanged: bool = False) -> pd.Categorical:

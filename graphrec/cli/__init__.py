@@ -1,5 +1,6 @@
 """The command line. Its modules import the library only inside a command, to start quickly."""
 
+import io
 import sys
 
 from graphrec.errors import GraphrecError
@@ -10,6 +11,8 @@ def main() -> None:
     from graphrec.cli.app import app
     from graphrec.cli.output import tell
 
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # A redirected Windows console is not.
     try:
         app()
     except (GraphrecError, OSError) as error:

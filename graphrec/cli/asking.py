@@ -121,6 +121,7 @@ def related(
         table = recommender.related(name, k, relation)
         if draw and name is not None:
             from graphrec import explore
+            from graphrec.explore.pictures import MOST_DRAWN
 
-            explore.draw(recommender, name, draw)
+            explore.draw(recommender, name, draw, min(k, MOST_DRAWN))
     show(table, format)

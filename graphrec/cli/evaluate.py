@@ -18,10 +18,10 @@ if TYPE_CHECKING:
 _HEADINGS = {
     "map": "MAP",
     "ndcg": "NDCG",
-    "hit_rate": "hit rate",
+    "hit_rate": "hits",
     "recall": "recall",
     "mrr": "MRR",
-    "coverage": "coverage",
+    "coverage": "cover",
 }
 
 
@@ -65,7 +65,7 @@ def show_comparison(table: "pd.DataFrame") -> None:
     metric, first = table.attrs["metric"], table.iloc[0]
     bounds = zip(table[f"{metric}_low"], table[f"{metric}_high"], strict=True)
     brief = table[["model", metric]].assign(
-        **{"95% interval": [f"{low:.4f} to {high:.4f}" for low, high in bounds]},
+        **{"95% interval": [f"{low:.4f}–{high:.4f}" for low, high in bounds]},
         **{name: table[name] for name in _HEADINGS if name in table and name != metric},
     )
     depth = f", top {first['k']:,}" if first.get("k") else ""

@@ -105,4 +105,4 @@ def tell_doubts(table: "pd.DataFrame", asked: dict[str, Any]) -> None:
     for doubt in doubts:
         tell(f"Left out: {doubt}")
     if not len(table):
-        tell("Nothing meets all of these conditions.")
+        tell("Nothing is left that is unseen and meets every condition.")

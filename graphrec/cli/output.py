@@ -82,7 +82,11 @@ def _print_table(frame: "pd.DataFrame", title: str | None = None) -> None:
     from rich.table import Table
     from rich.text import Text
 
-    table = Table(title=title and Text(printable(title)), box=box.SIMPLE_HEAD, title_style="bold")
+    heading = title and Text(printable(title), style="bold")
+    # Narrow gaps let the comparison of models fit 80 columns.
+    table = Table(
+        title=heading, box=box.SIMPLE_HEAD, collapse_padding=True, pad_edge=False, show_edge=False
+    )
     for name, column in frame.items():
         justify: Any = "right" if column.dtype.kind in "iuf" else "left"
         table.add_column(Text(printable(name)), justify=justify, overflow="fold")

@@ -6,6 +6,7 @@ import math
 import re
 import textwrap
 import warnings
+from itertools import islice
 from pathlib import Path
 from string import Template
 from typing import TYPE_CHECKING
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
     from graphrec.recommender import Recommender
 
 MOST_DRAWN = 30
+MOST_EXPORTED = 2_000_000  # NetworkX builds the whole document, at over a kilobyte an edge.
 _ROOMY = 10  # How many neighbours the smallest sheet has room for.
 _ONWARD_DEPTH, _TWIGS = 10, 2  # As in cypher/explore/neighbourhood.cypher.
 
@@ -86,8 +88,14 @@ def export_graphml(recommender: "Recommender", path: str | Path) -> None:
     path = Path(path).expanduser()
     if path.suffix.lower() != ".graphml":
         raise UsageError(f"The graph is exported as GraphML: end {path} in .graphml.")
+    network = recommender.networkx()
+    if next(islice(network.edges, MOST_EXPORTED, None), None):
+        raise UsageError(
+            f"The graph has over {MOST_EXPORTED:,} edges, too many for GraphML. "
+            "`graphrec related FILE --format csv` lists each name's strongest."
+        )
     document = io.BytesIO()
-    nx.write_graphml(recommender.networkx(), document, infer_numeric_types=True)
+    nx.write_graphml(network, document, infer_numeric_types=True)
     path.write_text(_visible(document.getvalue().decode()), encoding="utf-8")
 
 

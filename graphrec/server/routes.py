@@ -61,7 +61,7 @@ async def complete(request: Request, prefix: str, k: Length = 10) -> Json:
 async def neighbourhood(
     request: Request, item: str, k: Annotated[int, Query(ge=1, le=MAX_FEW)] = 10
 ) -> Json:
-    """The `nodes` up to two steps from an item, and the strongest `edges` between them."""
+    """The `nodes` up to two steps from an item, and the `edges` of the tree that joins them."""
     graph = await _service(request).read(lambda rec: explore.neighbourhood(rec, item, k))
     nodes = [{"item": node, **known} for node, known in graph.nodes(data=True)]
     edges = [{"source": a, "target": b, **known} for a, b, known in graph.edges(data=True)]

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from graphrec.errors import StoreError, StoreUnavailableError
+from graphrec.errors import StoreError
 from graphrec.graph.changes import Change, Forget, Record
 from graphrec.graph.graph import Graph
 from graphrec.ids import Id
@@ -104,7 +104,7 @@ class FileStore(MemoryStore):
 
 def check(path: Path, graph: Graph, *, replace: bool) -> None:
     """Refuse what `save` would."""
-    if existing := _existing(path, replace):
+    if existing := _existing(path):
         with closing(existing):
             if not replace:
                 refuse_to_lose(existing.graph.receipts.recorded(), graph, path)
@@ -113,9 +113,9 @@ def check(path: Path, graph: Graph, *, replace: bool) -> None:
 def save(path: Path, graph: Graph, parts: Parts, *, replace: bool) -> None:
     """Write a model file, whole or not at all.
 
-    Without `replace`, it overwrites neither recorded events nor a file that is not a model.
+    Without `replace`, it does not overwrite recorded events.
     """
-    if existing := _existing(path, replace):
+    if existing := _existing(path):
         with closing(existing):
             existing.overwrite(graph, parts, replace=replace)
         return
@@ -124,12 +124,7 @@ def save(path: Path, graph: Graph, parts: Parts, *, replace: bool) -> None:
         file.write("bundle", parts)
 
 
-def _existing(path: Path, replace: bool) -> FileStore | None:
-    """The model that a path holds; `None` where a new file may take its place."""
+def _existing(path: Path) -> FileStore | None:
+    """The model that a path holds, if any. What cannot be opened as one is never overwritten."""
     check_file_name(path)
-    try:
-        return FileStore(path) if path.exists() and path.stat().st_size else None
-    except StoreError as error:
-        if replace and not isinstance(error, StoreUnavailableError):
-            return None
-        raise
+    return FileStore(path) if path.exists() and path.stat().st_size else None

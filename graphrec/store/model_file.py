@@ -136,7 +136,7 @@ class ModelFile:
     def _damaged(self, cause: object) -> StoreError:
         return StoreError(
             f"{self.path} is not a graphrec model, or is damaged or cut off ({cause}). "
-            "Restore a copy, or fit again with --replace (replace=True)."
+            "It was left as it is: restore a copy of the model, or fit to another file."
         )
 
     @contextmanager

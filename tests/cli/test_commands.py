@@ -262,3 +262,9 @@ def test_a_pipe_is_not_replaced_by_an_output(run):
     os.mkfifo("pipe.csv")
     assert "Name a file" in run("recommend model --output pipe.csv").err
     assert Path("pipe.csv").is_fifo()
+
+
+def test_output_is_utf8_whatever_the_locale():
+    command = [sys.executable, "-m", "graphrec", "names", "Emma"]
+    printed = subprocess.check_output(command, env={**os.environ, "PYTHONIOENCODING": "cp1252"})
+    assert "█" in printed.decode()

@@ -72,3 +72,10 @@ def test_graphml_holds_names_attributes_and_weights(tmp_path):
         "Cy": {"users": 1},
     }
     assert network["<A&B>"] == {"Zoë": {"weight": 2}, "Cy": {"weight": 1}}
+
+
+def test_a_graph_past_the_limit_is_not_exported(tmp_path, monkeypatch):
+    monkeypatch.setattr("graphrec.explore.pictures.MOST_EXPORTED", 2)
+    with pytest.raises(UsageError, match="over 2 edges"):
+        export_graphml(fit({1: ["Ann", "Bo", "Cy"]}), tmp_path / "names.graphml")
+    assert not any(tmp_path.iterdir())

@@ -156,3 +156,8 @@ def test_awkward_names_survive_a_file(tmp_path):
 @given(st.lists(st.text() | st.text("aZ`' \t\x1f"), min_size=1))
 def test_the_fast_keys_are_name_key(names):
     assert name_keys(pd.Index(names)).tolist() == [name_key(name) for name in names]
+
+
+def test_a_spreadsheets_errors_are_nobodys_name():
+    read = from_text(["Nan", "#N/A", "#VALUE!", "NULL", "Null", "NA"])
+    assert [id_ for id_ in read if pd.notna(id_)] == ["Nan", "Null", "NA"]

@@ -200,16 +200,16 @@ FOREIGN = {
 
 
 @pytest.mark.parametrize("write", FOREIGN.values(), ids=FOREIGN)
-def test_a_foreign_file_is_neither_read_nor_overwritten_unasked(tmp_path, write):
+def test_a_foreign_file_is_neither_read_nor_overwritten(tmp_path, write):
     path = tmp_path / "other"
     write(path)
     before = path.read_bytes()
     for use in (load, Recommender("popular").fit(PAIRS).save):
         with pytest.raises(StoreError, match="not a graphrec model"):
             use(path)
+    with pytest.raises(StoreError, match="left as it is"):
+        Recommender("popular", path).fit(PAIRS, replace=True)
     assert path.read_bytes() == before
-    with Recommender("popular", path).fit(PAIRS, replace=True) as rec:
-        assert rec.events().equals(PAIRS)
 
 
 def test_a_newer_format_asks_for_an_upgrade(path):
