@@ -36,4 +36,4 @@ $(VENV)/.dev: pyproject.toml | $(BIN)/pip
 
 .venv-peers:
 	$(PYTHON) -m venv $@
-	$@/bin/pip install --quiet "rectools[catboost]==0.19.*" pyarrow
+	$@/bin/pip install --quiet "rectools[catboost]==0.19.*"

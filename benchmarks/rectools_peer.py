@@ -1,6 +1,6 @@
 """RecTools' two stages, in an environment of their own, since RecTools pins NumPy 1.
 
-Reads a Parquet file of user, item and time, and prints its times as JSON.
+Reads a CSV file of user, item and time, and prints its times as JSON.
 """
 
 import json
@@ -35,7 +35,9 @@ def two_stages() -> ranking.CandidateRankingModel:
 
 
 def main(path: str, with_all_users: bool) -> None:
-    events = pd.read_parquet(path).set_axis(["user_id", "item_id", "datetime"], axis=1)
+    events = pd.read_csv(
+        path, names=["user_id", "item_id", "datetime"], parse_dates=["datetime"], na_filter=False
+    )
     users = events["user_id"].drop_duplicates()
     start = perf_counter()
     dataset = Dataset.construct(events.assign(weight=1.0))

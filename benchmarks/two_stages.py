@@ -32,10 +32,10 @@ def rectools(events: pd.DataFrame, *options: str) -> dict[str, float]:
     if "RECTOOLS_PYTHON" not in os.environ:
         sys.exit("Set RECTOOLS_PYTHON to a Python that has RecTools. `make benchmarks` does.")
     with TemporaryDirectory() as folder:
-        path = Path(folder, "events.parquet")
-        events.to_parquet(path)
+        path = Path(folder, "events.csv")
+        events.to_csv(path, header=False, index=False)
         command = [os.environ["RECTOOLS_PYTHON"], "-m", "benchmarks.rectools_peer", path, *options]
-        printed = subprocess.run(command, check=True, capture_output=True, text=True).stdout
+        printed = subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
     return json.loads(printed.splitlines()[-1])
 
 

@@ -13,8 +13,9 @@ from graphrec.graph.rows import Rows
 
 def ranked_table(catalogue: Catalogue, ranked: Rows, **owners: Any) -> pd.DataFrame:
     """Columns `item`, `score` and `rank`, after a column of each row's owner if one is named."""
-    rank = ranked.places()
-    rank += 1
+    # Not `places`: the built-in names need no kernel, and loading the first one is slow.
+    rank = np.arange(1, len(ranked.column) + 1)
+    rank -= ranked.start.repeat(ranked.lengths)
     columns = [ids.take(ranked.owners()) for ids in owners.values()]
     columns += [catalogue.items.take(ranked.column), ranked.weight.astype(np.float64), rank]
     # DataFrame's own constructor would take a sixth of a request's time.
