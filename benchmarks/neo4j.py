@@ -17,6 +17,7 @@ import networkx as nx
 import numpy as np
 from neo4j import GraphDatabase, Session
 
+from benchmarks.measuring import seconds
 from graphrec import Log, Recommender, db, load
 from graphrec.explore.queries import library
 from graphrec.graph.graph import Graph
@@ -39,12 +40,6 @@ MODELS = {"n2n-time": 8, "ub-tanimoto": 15, "ub-loglikelihood": 15, "paper": 4, 
 
 def textbook(name: str) -> str:
     return (Path(__file__).parent / "textbook" / f"{name}.cypher").read_text(encoding="utf-8")
-
-
-def seconds(work: Callable[[], object]) -> float:
-    started = perf_counter()
-    work()
-    return perf_counter() - started
 
 
 def median_ms(work: Callable[[Any], object], arguments: Iterable[Any]) -> float:

@@ -1,4 +1,4 @@
-"""Accuracy on the real logs' test users, with one set of defaults.
+"""Accuracy on the real logs, with one set of defaults.
 
 python -m benchmarks.quality [--only headline|time|signals|loss]
 """
@@ -24,7 +24,7 @@ LOGS = {
     "siblings with congregation": ("siblings.tsv", ["congregation"]),
     "deskdrop": ("deskdrop.csv.gz", []),
 }
-ABLATED = ("beauty", "siblings with congregation", "deskdrop")
+ABLATED = {"beauty": "ndcg", "siblings with congregation": "ndcg", "deskdrop": "map"}
 Rows = Iterator[list[str]]
 
 
@@ -57,6 +57,8 @@ def headline() -> None:
             yield [name, metric, *simple, with_interval(scored(name, Reranker()), metric)]
 
     print_table(["Log", "Metric", *others, "default"], rows())
+    plain = with_interval(scored("siblings", Reranker(without=("names",))), "map")
+    print(f"siblings, by the default without the `names` signal: {plain}\n")
 
 
 def time() -> None:
@@ -72,27 +74,42 @@ def time() -> None:
     print_table(["Log, `time` protocol", "Best other model, NDCG@10", "default"], rows())
 
 
+@cache
+def validation(name: str) -> Split:
+    """A split of the training part, for the tables from which defaults are chosen."""
+    return (splits.challenge if name == "deskdrop" else splits.last)(split(name).train)
+
+
+@cache
+def validated(name: str, model: Model) -> "pd.Series[float]":
+    return evaluate(validation(name), [model]).iloc[0]
+
+
 def signals() -> None:
     def loss_without(signal: str, name: str) -> str:
-        if not SIGNALS[signal].applies(build_graph(split(name).train)):
+        if not SIGNALS[signal].applies(build_graph(validation(name).train)):
             return ""
-        whole, less = (scored(name, Reranker(without=without)) for without in ((), (signal,)))
-        return f"{whole[metric_of(name)] - less[metric_of(name)]:+.4f}"
+        whole, less = (validated(name, Reranker(without=without)) for without in ((), (signal,)))
+        return f"{whole[ABLATED[name]] - less[ABLATED[name]]:+.4f}"
 
-    rows = ([signal, *(loss_without(signal, name) for name in ABLATED)] for signal in SIGNALS)
-    print_table(["What a signal adds", *ABLATED], rows)
+    def figures(seed: int) -> list[str]:
+        return [f"{validated(name, Reranker(seed=seed))[ABLATED[name]]:.4f}" for name in ABLATED]
+
+    def rows() -> Rows:
+        yield ["All signals", *figures(0)]
+        yield ["All signals, another seed", *figures(1)]
+        for signal in SIGNALS:
+            yield [f"`{signal}`", *(loss_without(signal, name) for name in ABLATED)]
+
+    print_table(["Validation split", *(f"{name}, {ABLATED[name]}" for name in ABLATED)], rows())
 
 
 def loss() -> None:
-    """On a split of the training part, since this chooses a default."""
-
     def row(name: str, loss: str) -> list[str]:
-        validation = (splits.last if name == "beauty" else splits.challenge)(split(name).train)
-        took, table = timed(lambda: evaluate(validation, [Reranker(loss=loss)]))
-        return [name, loss, with_interval(table.iloc[0], metric_of(name)), f"{took:.0f} s"]
+        took, table = timed(lambda: evaluate(validation(name), [Reranker(loss=loss)]))
+        return [name, loss, with_interval(table.iloc[0], ABLATED[name]), f"{took:.0f} s"]
 
-    losses = ("QuerySoftMax", "YetiRank")
-    rows = (row(name, loss) for name in ("beauty", "deskdrop") for loss in losses)
+    rows = (row(name, loss) for name in ABLATED for loss in ("QuerySoftMax", "YetiRank"))
     print_table(["Validation split", "Loss", "Figure", "Time"], rows)
 
 

@@ -3,11 +3,10 @@
 Run `python -m benchmarks.ratings`. GRAPHREC_DATA names a folder that holds `book-crossing/`.
 """
 
-import os
 import sys
 from dataclasses import replace
-from pathlib import Path
 
+from benchmarks.measuring import real_data
 from graphrec.evaluation import evaluate, splits
 from graphrec.learning.text import INSTALL, can_embed
 from graphrec.loaders import read_book_crossing
@@ -15,9 +14,7 @@ from graphrec.progress import show_progress
 
 
 def main() -> None:
-    if "GRAPHREC_DATA" not in os.environ:
-        sys.exit("Set GRAPHREC_DATA to the folder that holds book-crossing/.")
-    log = read_book_crossing(Path(os.environ["GRAPHREC_DATA"], "book-crossing"))
+    log = read_book_crossing(real_data("book-crossing"))
     assert log.items is not None
     runs = {
         "random order": (log, "random"),

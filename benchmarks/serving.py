@@ -11,7 +11,6 @@ from contextlib import ExitStack
 from functools import cached_property, partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from time import perf_counter
 from typing import Any
 from urllib.parse import quote
 from uuid import uuid4
@@ -19,6 +18,7 @@ from uuid import uuid4
 import numpy as np
 import pandas as pd
 
+from benchmarks.measuring import seconds
 from benchmarks.served import Served, write_through_crash
 from graphrec import Log, Recommender, load
 from graphrec.names.simulate import simulate
@@ -54,9 +54,7 @@ class Bench:
 
 
 def milliseconds(work: Callable[[], object]) -> float:
-    start = perf_counter()
-    work()
-    return 1000 * (perf_counter() - start)
+    return 1000 * seconds(work)
 
 
 def some(log: Log, column: str, count: int, seed: int = 0) -> list[Any]:

@@ -35,7 +35,8 @@ def rectools(events: pd.DataFrame, *options: str) -> dict[str, float]:
         path = Path(folder, "events.csv")
         events.to_csv(path, header=False, index=False)
         command = [os.environ["RECTOOLS_PYTHON"], "-m", "benchmarks.rectools_peer", path, *options]
-        printed = subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
+        as_implicit_advises = os.environ | {"OPENBLAS_NUM_THREADS": "1"}
+        printed = subprocess.check_output(command, env=as_implicit_advises, text=True)
     return json.loads(printed.splitlines()[-1])
 
 

@@ -6,9 +6,14 @@
 // :params {"recent": 0.25, "k": 10}
 MATCH (:Graphrec {id: 'graph', state: 'ready'})
 CALL () {
-  MATCH ()-[event:INTERACTED]->(name) WHERE NOT coalesce(event.activity, '') IN ['ban', 'dislike', 'unban']
-  WITH name, event.time AS time
-  WITH name, collect(time) AS times, min(time) AS first, max(time) AS last
+  MATCH (name:Name)
+  WITH name, name.opposed IS NULL AS only_liked
+  CALL (name, only_liked) {
+    MATCH (name)<-[event:INTERACTED]-()
+    WHERE CASE WHEN only_liked THEN true ELSE NOT coalesce(event.activity, '') IN ['ban', 'dislike', 'unban'] END
+    WITH event.time AS time
+    RETURN collect(time) AS times, min(time) AS first, max(time) AS last
+  }
   RETURN collect([name, times]) AS rows, max(last) - $recent * (max(last) - min(first)) AS since
 }
 UNWIND rows AS row

@@ -1,3 +1,4 @@
+import os
 import random
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
@@ -17,6 +18,7 @@ from graphrec.graph.logs import build_graph, events_table
 from graphrec.graph.relations import CO_OCCURS, FOLLOWED_BY, PRECEDED_BY
 from graphrec.graph.rows import WHOLE, Rows
 from graphrec.loaders import read_log
+from graphrec.names.simulate import simulate
 from graphrec.parts import to_json
 from graphrec.store.memory import MemoryStore
 from graphrec.store.neo4j import Neo4jStore, save
@@ -175,11 +177,14 @@ def test_round_trips(neo4j, monkeypatch, model, cold, warm):
 
 @pytest.mark.parametrize(
     ("file", "columns"),
-    [("siblings.tsv", {"user": "family_id", "time": "year"}), ("deskdrop.csv.gz", {})],
+    # Without the public logs there is still a simulated one, so that no Neo4j test is skipped.
+    [("siblings.tsv", {"user": "family_id", "time": "year"}), ("deskdrop.csv.gz", {})]
+    if "GRAPHREC_DATA" in os.environ
+    else [(None, {})],
 )
-def test_both_stores_give_the_same_lists_on_real_data(neo4j, file, columns):
-    log = read_log(real_data(file), **columns)
-    if file.startswith("deskdrop"):
+def test_both_stores_give_the_same_lists_on_larger_logs(neo4j, file, columns):
+    log = read_log(real_data(file), **columns) if file else simulate(3000)
+    if file == "deskdrop.csv.gz":
         log = log.with_events(log.events[:6000])
     users = log.events["user"].sample(40, random_state=0).tolist()
     with fit(neo4j, log) as stored:

@@ -17,7 +17,7 @@ T = TypeVar("T")
 Places: TypeAlias = NDArray[np.intp]
 
 _LANES = 2
-_EDGES_A_WRITE = 25_000
+_EDGES_A_WRITE = 12_000
 # Nodes have one of four colours, and the colours of its ends give a relationship its shift.
 # Shifts 2n and 2n + 1 have no colour in common, so two lanes write them without waiting.
 _SHIFTS = np.array([[0, 0, 2, 4], [0, 0, 5, 3], [2, 5, 1, 1], [4, 3, 1, 1]], np.int8)
