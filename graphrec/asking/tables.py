@@ -1,7 +1,7 @@
 """Ranked rows as tidy tables of the caller's own ids."""
 
 from functools import cache
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
@@ -20,7 +20,8 @@ def ranked_table(catalogue: Catalogue, ranked: Rows, **owners: Any) -> pd.DataFr
     columns += [catalogue.items.take(ranked.column), ranked.weight.astype(np.float64), rank]
     # DataFrame's own constructor would take a sixth of a request's time.
     blocks = [(_block(values), np.array([place])) for place, values in enumerate(columns)]
-    return create_dataframe_from_blocks(blocks, pd.RangeIndex(len(rank)), _header(*owners).view())
+    index, header = pd.RangeIndex(len(rank)), _header(*owners).view()
+    return cast(pd.DataFrame, create_dataframe_from_blocks(blocks, index, header))
 
 
 def _block(values: Any) -> Any:

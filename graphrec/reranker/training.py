@@ -1,12 +1,13 @@
 """Fitting the signals, and learning from folds how much each should count."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 
 from graphrec.graph.compiled import in_parallel
 from graphrec.graph.graph import Graph
 from graphrec.graph.logs import crawlers
+from graphrec.graph.rows import Mask
 from graphrec.parts import Parts, nest
 from graphrec.progress import step
 from graphrec.reranker.examples import Examiner, Labelled
@@ -18,6 +19,8 @@ from graphrec.reranker.signals.trends import has_clock
 
 if TYPE_CHECKING:
     from graphrec.reranker.model import Reranker
+
+Answered: TypeAlias = tuple[list[Labelled], list[Labelled]]
 
 _FEWEST_QUESTIONS = 1000
 _FEWEST_HELD_OUT = 30
@@ -40,25 +43,12 @@ class Training:
 
     def run(self) -> tuple[Parts, str]:
         """The fitted signals, with the judge if it earns its place, and a note that says which."""
-        folds = self._folds()
-        held_out = self._held_out_users()
-        with step("Fitting signals", len(folds) + 1) as advance:
+        judge, note = self._judge(self._ask_all(self._folds()))
+        with step("Fitting the signals"):
+            fitted = self._content | self._fit_signals(self._graph)
+        return fitted | (nest("judge", judge.to_parts()) if judge else {}), note
 
-            def fit(fold: Fold | None) -> Parts | tuple[list[Labelled], list[Labelled]]:
-                result = (
-                    self._fit_signals(self._graph) if fold is None else self.ask(fold, held_out)
-                )
-                advance(1)
-                return result
-
-            tasks, events = [*folds, None], len(self._graph.timelines.all().events)
-            small = events <= _MOST_EVENTS_SIDE_BY_SIDE
-            *asked, fitted = in_parallel(fit, tasks) if small else map(fit, tasks)
-        assert isinstance(fitted, dict)
-        judge, note = self._judge([pair for pair in asked if isinstance(pair, tuple)])
-        return self._content | fitted | (nest("judge", judge.to_parts()) if judge else {}), note
-
-    def ask(self, fold: Fold, held_out: np.ndarray) -> tuple[list[Labelled], list[Labelled]]:
+    def ask(self, fold: Fold, held_out: Mask) -> Answered:
         """A fold's questions for training, and those of the held-out users."""
         visible, model = fold.graph(self._graph), self._model
         examiner = Examiner(self._graph, visible, self._on(visible), model.reads, model.candidates)
@@ -67,6 +57,19 @@ class Training:
             examiner.ask(fold, ~aside, sampled=True, seed=model.seed),
             examiner.ask(fold, aside, sampled=False, seed=model.seed),
         )
+
+    def _ask_all(self, folds: list[Fold]) -> list[Answered]:
+        held_out = self._held_out_users()
+        with step("Learning from hidden choices", len(folds)) as advance:
+
+            def ask(fold: Fold) -> Answered:
+                answered = self.ask(fold, held_out)
+                advance(1)
+                return answered
+
+            if len(self._graph.timelines.all().events) > _MOST_EVENTS_SIDE_BY_SIDE:
+                return list(map(ask, folds))
+            return in_parallel(ask, folds)
 
     def _on(self, graph: Graph) -> list[Signal]:
         return restore_signals(self.signals, self._content | self._fit_signals(graph))
@@ -87,15 +90,13 @@ class Training:
         chosen = folds.latest_choices() + (folds.futures() if has_clock(self._graph) else [])
         return [fold for fold in chosen if len(fold.user)]
 
-    def _held_out_users(self) -> np.ndarray:
+    def _held_out_users(self) -> Mask:
         active = self._graph.active_users()
         held_out = np.zeros(len(self._graph.users), np.bool_)
         held_out[active] = np.random.default_rng(self._model.seed).random(len(active)) < _HELD_OUT
         return held_out
 
-    def _judge(
-        self, asked: list[tuple[list[Labelled], list[Labelled]]]
-    ) -> tuple[Judge | None, str]:
+    def _judge(self, asked: list[Answered]) -> tuple[Judge | None, str]:
         model = self._model
         if not model.trees:
             return None, ""
