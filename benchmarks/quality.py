@@ -1,6 +1,6 @@
 """Accuracy on the real logs, with one set of defaults.
 
-python -m benchmarks.quality [--only headline|time|signals|loss]
+python -m benchmarks.quality [--only headline|time|signals|books|loss]
 """
 
 import argparse
@@ -13,7 +13,7 @@ from benchmarks.measuring import print_table, real_data, timed
 from graphrec import evaluate
 from graphrec.evaluation import TABLE_1, Split, splits
 from graphrec.graph.logs import build_graph
-from graphrec.loaders import read_log
+from graphrec.loaders import read_book_crossing, read_log
 from graphrec.models import Model
 from graphrec.reranker import Reranker
 from graphrec.reranker.signals import SIGNALS
@@ -104,6 +104,16 @@ def signals() -> None:
     print_table(["Validation split", *(f"{name}, {ABLATED[name]}" for name in ABLATED)], rows())
 
 
+def books() -> None:
+    """The logs above have neither item attributes nor ratings. Row order is the order here."""
+    data = splits.last(splits.last(read_book_crossing(real_data("book-crossing"))).train)
+    table = evaluate(
+        data, [Reranker(without=without) for without in ((), ["attributes"], ["activities"])]
+    )
+    cells = [with_interval(row, "ndcg") for _, row in table.iterrows()]
+    print_table(["Book-Crossing, ndcg", "Without `attributes`", "Without `activities`"], [cells])
+
+
 def loss() -> None:
     def row(name: str, loss: str) -> list[str]:
         took, table = timed(lambda: evaluate(validation(name), [Reranker(loss=loss)]))
@@ -114,7 +124,7 @@ def loss() -> None:
 
 
 def main() -> None:
-    tables = {table.__name__: table for table in (headline, time, signals, loss)}
+    tables = {table.__name__: table for table in (headline, time, signals, books, loss)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=tables, action="append")
     for name in parser.parse_args().only or tables:

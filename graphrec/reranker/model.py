@@ -87,7 +87,7 @@ class Reranker(Model):
 
     def rank(self, reading: Reading, k: int) -> Rows:
         signals, judge, fitted_items = reading.bundle.restored(self._name, _Fitted.from_parts)
-        panel = Panel(signals, reading)
+        panel = Panel(signals, reading, fitted_items)
         if judge is None:
             return panel.candidates(k)
         fused = panel.candidates(max(k, self.candidates))
@@ -106,10 +106,10 @@ class Reranker(Model):
 
         The shares are signed, and their sizes sum to 1.
         """
-        signals, judge, _ = reading.bundle.restored(self._name, _Fitted.from_parts)
+        signals, judge, fitted_items = reading.bundle.restored(self._name, _Fitted.from_parts)
         if judge is None:
             return {}
-        panel = Panel(signals, reading)
+        panel = Panel(signals, reading, fitted_items)
         features, _, phrases = panel.describe(panel.candidates_after(item, self.candidates))
         values = judge.contributions(features)
         sums: dict[str, float] = defaultdict(float)

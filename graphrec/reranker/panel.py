@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from graphrec.graph.compiled import scratch
-from graphrec.graph.rows import Rows
+from graphrec.graph.rows import WHOLE, Rows
 from graphrec.models.base import Reading
 from graphrec.models.popular import continued
 from graphrec.parts import Parts, within
@@ -15,6 +15,8 @@ from graphrec.reranker.signals import SIGNALS, Signal
 from graphrec.reranker.trails import Floats, cast_votes
 
 FUSION = "the vote of all signals"
+# Only live edges reach an item recorded since the fit, so they also vote for the fitted ones.
+_NEWCOMERS_VOTES = 2.5
 
 
 class Described(NamedTuple):
@@ -32,13 +34,15 @@ def restore_signals(names: Iterable[str], parts: Parts) -> list[Signal]:
 class Panel:
     """The signals' view of one batch of requests."""
 
-    def __init__(self, signals: list[Signal], reading: Reading) -> None:
+    def __init__(self, signals: list[Signal], reading: Reading, fitted_items: int = WHOLE) -> None:
         self._scene = scene = Scene(reading)
         self._trails = [(signal, signal.trails(scene)) for signal in signals]
         voters = [trail for _, trails in self._trails for trail in trails.values() if trail.vote]
         blocked, buffers = reading.requests.blocked, scratch(scene.width)
         ballots = [cast_votes(t.seeds, t.rows, t.depth, blocked, buffers) for t in voters]
         self._ballots = Rows.stack(ballots)
+        if scene.width > fitted_items:
+            self._ballots.weight[self._ballots.column >= fitted_items] *= _NEWCOMERS_VOTES
         self._voters = Rows.across(len(reading.requests), [trail.vote for trail in voters])
 
     def candidates(self, k: int) -> Rows:

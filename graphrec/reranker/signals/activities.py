@@ -3,10 +3,13 @@
 import numpy as np
 
 from graphrec.graph.graph import Graph
+from graphrec.graph.relations import CO_OCCURS
 from graphrec.graph.schema import LIFTED
 from graphrec.parts import Parts
 from graphrec.reranker.scene import Scene, Sheet, by_item, of_items
 from graphrec.reranker.signals.base import Signal
+from graphrec.reranker.signals.edges import as_shares
+from graphrec.reranker.trails import Trail
 
 _MOST_ACTIVITIES = 6
 _PRIOR = 3  # Events' worth of the overall mean that each item's mean is shrunk towards.
@@ -40,6 +43,11 @@ class Activities(Signal):
         } | {
             f"share of activity {code}": mean(item, activity == code) for code in _activities(graph)
         }
+
+    def trails(self, scene: Scene) -> dict[str, Trail]:
+        """The paper's N2N-Freq: from the items that the user did most with."""
+        seeds, counts = scene.live(CO_OCCURS)
+        return {"by events": Trail(seeds.even.weighted(scene.history.weight), as_shares(counts))}
 
     def describe(self, scene: Scene, sheet: Sheet) -> None:
         for name, values in self.parts.items():
