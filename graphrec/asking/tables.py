@@ -16,7 +16,7 @@ def ranked_table(catalogue: Catalogue, ranked: Rows, **owners: Any) -> pd.DataFr
     # Not `places`: the built-in names need no kernel, and loading the first one is slow.
     rank = np.arange(1, len(ranked.column) + 1)
     rank -= ranked.start.repeat(ranked.lengths)
-    columns = [ids.take(ranked.owners()) for ids in owners.values()]
+    columns = [ids.repeat(ranked.lengths) for ids in owners.values()]
     columns += [catalogue.items.take(ranked.column), ranked.weight.astype(np.float64), rank]
     # DataFrame's own constructor would take a sixth of a request's time.
     blocks = [(_block(values), np.array([place])) for place, values in enumerate(columns)]
