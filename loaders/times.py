@@ -145,7 +145,7 @@ def _from_numbers(numbers: Cells) -> Cells:
     missing = numbers.isna().to_numpy()
     values = numbers.fillna(high).to_numpy()
     micros = _microseconds(values, _ticks_a_second(values, low, size)).view("datetime64[us]")
-    micros[missing] = np.datetime64("NaT")
+    micros[missing] = np.datetime64("NaT", "us")
     return pd.Series(pd.DatetimeIndex(micros, tz="UTC"), index=numbers.index, name=numbers.name)
 
 

@@ -95,7 +95,7 @@ class NameCatalogue:
         scores = style.familiarity / 4
         if len(liked):
             given, likeness = self._compare(liked, asked)
-            scores = affinities(given, style, likeness).mean(axis=0)
+            scores = affinities(given, style, likeness).mean(axis=0).astype(np.float32, copy=False)
             if asked is None and not any_sex:
                 scores -= sex_gap(given.traits, self.traits)
         elif years := NameFilter.of(era=era).era:

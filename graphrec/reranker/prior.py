@@ -55,7 +55,7 @@ class Prior:
             chances = softmax(scores, data.sizes)
             misfit = -(data.labels * np.log(chances + 1e-30)).sum(dtype=np.float64)
             slope = np.einsum("fc,c->f", terms, answers * chances - data.labels)
-            return misfit + _RIDGE * weight @ weight, slope + 2 * _RIDGE * weight
+            return float(misfit + _RIDGE * weight @ weight), slope + 2 * _RIDGE * weight
 
         start = np.zeros(len(terms))
         best = minimize(loss, start, jac=True, method="L-BFGS-B", options={"maxiter": _STEPS})

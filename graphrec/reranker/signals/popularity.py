@@ -1,5 +1,7 @@
 """How many people have an item, what kind of people, and how late in their histories."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -29,7 +31,7 @@ class Popularity(Signal):
         sequences, users = graph.items_of.pack(), graph.catalogue.popularity
         place, length = sequences.places(), sequences.lengths.repeat(sequences.lengths)
 
-        def total(weights: NDArray[np.generic]) -> NDArray[np.float64]:
+        def total(weights: NDArray[Any]) -> NDArray[np.float64]:
             return np.bincount(sequences.column, weights, len(users)).astype(np.float64)
 
         lately = total(RECENCY ** (length - 1 - place))
