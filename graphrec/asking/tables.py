@@ -14,10 +14,12 @@ from graphrec.graph.rows import Rows
 def ranked_table(catalogue: Catalogue, ranked: Rows, **owners: Any) -> pd.DataFrame:
     """Columns `item`, `score` and `rank`, after a column of each row's owner if one is named."""
     # Not `places`: the built-in names need no kernel, and loading the first one is slow.
-    rank = np.arange(1, len(ranked.column) + 1)
-    rank -= ranked.start.repeat(ranked.lengths)
+    rank = np.arange(1, len(ranked.column) + 1, dtype=np.int32)
+    rank -= ranked.start.astype(np.int32).repeat(ranked.lengths)
     columns = [ids.repeat(ranked.lengths) for ids in owners.values()]
-    columns += [catalogue.items.take(ranked.column), ranked.weight.astype(np.float64), rank]
+    # Models score in float32, and a long table's time goes into its bytes. Counts stay exact.
+    score = ranked.weight.astype(np.float64 if ranked.weight.dtype.kind == "i" else np.float32)
+    columns += [catalogue.items.take(ranked.column), score, rank]
     # DataFrame's own constructor would take a sixth of a request's time.
     blocks = [(_block(values), np.array([place])) for place, values in enumerate(columns)]
     index, header = pd.RangeIndex(len(rank)), _header(*owners).view()
