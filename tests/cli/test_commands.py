@@ -21,6 +21,7 @@ from tests.logs import events_of, items, names_log, random_events
 
 EVENTS = random_events(0, longest=14)
 NAME, OTHER = EVENTS["item"].unique()[:2]
+AS_READ = {"score": "float64", "rank": "int64"}  # Text does not say how wide a number was.
 
 
 class Outcome(NamedTuple):
@@ -78,7 +79,7 @@ def test_fit_reads_named_columns_and_reports_on_standard_error(run):
     ],
 )
 def test_every_format_says_what_the_library_does(run, rec, line, ask):
-    expected = ask(rec)
+    expected = ask(rec).astype(AS_READ)
     assert_frame_equal(run(f"{line} --format csv").csv(), expected)
     assert_frame_equal(pd.DataFrame(json.loads(run(f"{line} --format json").out)), expected)
     header, _, *rows = (row.split() for row in run(line).out.strip().splitlines())
@@ -109,7 +110,9 @@ READERS = {
 def test_all_users_streams_to_a_file(run, rec, ending, monkeypatch):
     monkeypatch.setattr(batch, "_ROWS_A_TASK", 100)
     assert run(f"recommend model --all-users --output lists.{ending}").status == 0
-    assert_frame_equal(READERS[ending](f"lists.{ending}"), rec.recommend_all())
+    assert_frame_equal(
+        READERS[ending](f"lists.{ending}").astype(AS_READ), rec.recommend_all().astype(AS_READ)
+    )
     if ending == "parquet":
         assert pyarrow.parquet.ParquetFile("lists.parquet").num_row_groups == 6
 
