@@ -1,5 +1,8 @@
 """The one exception tree. Every message names the cause and, where there is one, the remedy."""
 
+from collections.abc import Collection
+from difflib import get_close_matches
+
 
 class GraphrecError(Exception):
     """Anything that graphrec refuses or cannot do."""
@@ -23,3 +26,10 @@ class StoreError(GraphrecError):
 
 class StoreUnavailableError(StoreError):
     """A store that cannot be reached just now; the same call may succeed later."""
+
+
+def no_such(kind: str, name: object, choices: Collection[str]) -> UsageError:
+    """The error for a name that is none of the choices."""
+    near = get_close_matches(str(name).lower(), choices, 1)
+    hint = f" Did you mean {near[0]}?" if near else ""
+    return UsageError(f"There is no {kind} {name!r}.{hint} Choose from {', '.join(choices)}.")

@@ -2,11 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import fields, replace
-from difflib import get_close_matches
 from typing import Any
 
 from graphrec.asking.attributes import kinds_of
-from graphrec.errors import StoreError, UsageError
+from graphrec.errors import StoreError, no_such
 from graphrec.graph.events import MAX_NAMES
 from graphrec.graph.graph import Graph
 from graphrec.graph.logs import crawlers
@@ -48,8 +47,7 @@ def resolve(model: str | Model) -> Model:
         return model
     name = str(model).strip().lower().replace("_", "-")
     if name not in MODELS:
-        close = "".join(f" Did you mean {near}?" for near in get_close_matches(name, MODELS, 1))
-        raise UsageError(f"There is no model {model!r}.{close} Models: {', '.join(MODELS)}.")
+        raise no_such("model", model, MODELS)
     return replace(MODELS[name], label=name)
 
 

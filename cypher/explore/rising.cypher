@@ -1,6 +1,7 @@
 // Rising names
 // The names with more recent events than their share of the whole log predicts.
 // `rise` is that excess in standard deviations, so a rare name does not lead by luck.
+// In a log without times, no name rises.
 //   recent: which last part of the log's time span is recent
 //   k: how many rows
 // :params {"recent": 0.25, "k": 10}

@@ -6,7 +6,7 @@ import pandas as pd
 from graphrec.asking.finding import Named, named
 from graphrec.asking.options import need_given_names
 from graphrec.asking.tables import ranked_table
-from graphrec.errors import UsageError
+from graphrec.errors import no_such
 from graphrec.graph.catalogue import Catalogue
 from graphrec.graph.relations import CO_OCCURS, FOLLOWED_BY, Relation
 from graphrec.graph.rows import Rows
@@ -32,8 +32,7 @@ def related(store: Store, item: Id | None, k: int, relation: str | None) -> pd.D
         need_given_names(catalogue.schema, f"`{kind}`")
         rows = by_content(catalogue, source, (kind,), k)
     else:
-        known = ", ".join([*COUNTED, *CONTENT])
-        raise UsageError(f"There is no relation {relation!r}. Relations: {known}.")
+        raise no_such("relation", relation, [*COUNTED, *CONTENT])
     owners = {} if source else {"source": catalogue.items.take(np.arange(rows.height))}
     table = ranked_table(catalogue, rows, **owners)
     table.attrs["relation"] = kind

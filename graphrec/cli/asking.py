@@ -43,7 +43,7 @@ def recommend(
         table = recommender.recommend(k=k, user=user, **asked)
     tell_doubts(table, asked)
     if table.attrs["fallback"]:
-        tell("There is no history to go by, so this list is not personal.")
+        _tell_impersonal(user)
     return write([table], output) if output else show(table, format)
 
 
@@ -69,7 +69,14 @@ def rank(
     if set(wanted) <= set(table.attrs["unknown"]):
         raise UnknownItemError(" ".join(not_found(*x) for x in table.attrs["did_you_mean"].items()))
     tell_doubts(table, asked)
+    if user and table.attrs["fallback"]:
+        _tell_impersonal(user)
     show(table, format)
+
+
+def _tell_impersonal(user: str | None) -> None:
+    cause = f"No liked item is stored for the user {user!r}" if user else "There is no history"
+    tell(f"{cause}, so this list is not personal.")
 
 
 @options_of(name_options, "of_names")

@@ -45,7 +45,10 @@ def cypher(
     from graphrec.store.neo4j.connection import Database
 
     with Database(uri or _default_uri()) as database:
-        return show(ask(database, query, **given), format)
+        table = ask(database, query, **given)
+    if table.empty:
+        tell(f"Nothing was found by this query:\n{wanted.header.replace('// ', '').rstrip()}")
+    return show(table, format)
 
 
 def browser(

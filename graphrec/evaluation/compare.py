@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from graphrec.errors import UsageError
+from graphrec.errors import UsageError, no_such
 from graphrec.evaluation import splits
 from graphrec.evaluation.metrics import checked_depth
 from graphrec.evaluation.splits import PROTOCOLS, Moment, Split
@@ -83,7 +83,7 @@ def evaluate(
 def _split(log: Log | pd.DataFrame | Split, protocol: str | None, cut: Moment | None) -> Split:
     name = (protocol or (log.protocol if isinstance(log, Split) else "challenge")).lower()
     if name not in PROTOCOLS:
-        raise UsageError(f"There is no protocol {name!r}. Choose from {', '.join(PROTOCOLS)}.")
+        raise no_such("protocol", name, PROTOCOLS)
     if isinstance(log, Split):
         if name != log.protocol or cut is not None:
             raise UsageError(f"This is a ready {log.protocol} split: give no protocol or cut.")

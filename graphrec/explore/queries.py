@@ -13,7 +13,7 @@ from importlib.resources import files
 from typing import TYPE_CHECKING, Any
 
 from graphrec.cypher import statement
-from graphrec.errors import StoreError, UnknownItemError, UsageError
+from graphrec.errors import StoreError, UnknownItemError, UsageError, no_such
 from graphrec.ids import name_key
 
 if TYPE_CHECKING:
@@ -83,7 +83,7 @@ def query_named(name: str) -> Query:
     try:
         return library()[name.lower().replace("_", "-")]
     except KeyError:
-        raise UsageError(f"There is no query {name!r}. Queries: {', '.join(library())}.") from None
+        raise no_such("query", name, library()) from None
 
 
 def ask(database: "Database", query: str, /, **given: Any) -> "pd.DataFrame":
@@ -123,15 +123,27 @@ def _known(database: "Database", values: dict[str, Any]) -> dict[str, Any]:
 
     def key(name: str) -> str:
         key = name_key(name) if overview[0]["given_names"] else name
-        if not rows("about", name=key):
-            raise UnknownItemError(f"{name!r} is not in the catalogue.")
-        return key
+        return key if rows("about", name=key) else _key_by_catalogue(database, name)
 
     return values | {
         parameter: list(map(key, value)) if isinstance(value, list) else key(value)
         for parameter, value in values.items()
         if parameter in _NAMING
     }
+
+
+def _key_by_catalogue(database: "Database", name: str) -> str:
+    """Slower, but it finds a name in any accent, and says what a misspelt one may mean."""
+    from graphrec.asking.finding import did_you_mean, find, ids_at, not_found
+    from graphrec.store.neo4j.mirror import Mirror
+
+    mirror = Mirror(database.uri)
+    mirror.people(database.read, [])
+    catalogue = mirror.catalogue
+    if (index := find(catalogue, name)) < 0:
+        held = [meant for meant in did_you_mean(catalogue, name) if find(catalogue, meant) >= 0]
+        raise UnknownItemError(not_found(name, held))
+    return catalogue.items.key(ids_at(catalogue, [index])[0])
 
 
 def _listed(value: Any) -> list[Any]:

@@ -7,12 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from graphrec.graph.compiled import scratch
-from graphrec.graph.relations import Relation
+from graphrec.graph.relations import CO_OCCURS, Relation
 from graphrec.graph.rows import WHOLE, Indices, Rows
 from graphrec.graph.spread import NO_ROWS
 from graphrec.models.base import Reading
 from graphrec.models.requests import RECENCY
-from graphrec.reranker.trails import Floats, Trail, read_trail
+from graphrec.reranker.trails import Floats, Trail, as_shares, read_trail
 
 # Work is bounded: a request reads the strongest edges of its latest items only.
 EDGES = 150
@@ -57,6 +57,12 @@ class Scene:
         """The seeds, and a packed copy of their rows of a live relation, to reweigh at will."""
         items, seeds = self._distinct
         return seeds, self.reading.rows[relation].pick(items).pack(EDGES)
+
+    @cached_property
+    def shares(self) -> tuple[Seeds, Rows]:
+        """The seeds, and their `CO_OCCURS` rows as Name-to-Name reads them."""
+        seeds, counts = self.live(CO_OCCURS)
+        return seeds, as_shares(counts)
 
     @cached_property
     def _distinct(self) -> tuple[Indices, Seeds]:

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from graphrec.graph.compiled import Scratch, kernel
+from graphrec.graph.relations import FOLLOWED_BY
 from graphrec.graph.rows import WHOLE, Offsets, Rows
 from graphrec.graph.spread import room_for, scatter
 
@@ -25,6 +26,18 @@ class Trail(NamedTuple):
     rows: Rows
     vote: float = 0.0
     depth: int = WHOLE
+
+
+def as_shares(rows: Rows) -> Rows:
+    """Packed rows, each divided by its sum."""
+    owners = rows.owners()
+    sums = np.bincount(owners, rows.weight, rows.height)
+    return rows.weighted((rows.weight / sums[owners]).astype(np.float32))
+
+
+def damped(rows: Rows) -> Rows:
+    """Sequence weights with diminishing returns, in units of one direct succession."""
+    return rows.weighted(np.log1p(rows.weight.astype(np.float32) / FOLLOWED_BY.window[0]))
 
 
 @kernel

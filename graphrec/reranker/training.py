@@ -15,7 +15,7 @@ from graphrec.reranker.folds import Fold, Folds
 from graphrec.reranker.judge import Judge
 from graphrec.reranker.panel import restore_signals
 from graphrec.reranker.signals import SIGNALS, Signal
-from graphrec.reranker.signals.trends import has_clock
+from graphrec.reranker.survey import Survey, has_clock
 
 if TYPE_CHECKING:
     from graphrec.reranker.model import Reranker
@@ -76,9 +76,10 @@ class Training:
 
     def _fit_signals(self, graph: Graph, reading_events: bool = True) -> Parts:
         parts: Parts = {}
+        survey = Survey(graph)
         for name in self.signals:
             if SIGNALS[name].reads_events == reading_events:
-                parts |= nest(name, SIGNALS[name].fit(graph))
+                parts |= nest(name, SIGNALS[name].fit(survey))
         return parts
 
     def _folds(self) -> list[Fold]:

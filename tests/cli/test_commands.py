@@ -91,7 +91,7 @@ def test_doubts_go_to_standard_error(run):
     outcome = run(f"recommend model Nobody {NAME} --format csv")
     assert len(outcome.csv()) == 10
     assert "'Nobody'" in outcome.err
-    assert "not personal" in run("recommend model --user 1").err
+    assert "user '1', so this list is not personal" in run("recommend model --user 1").err
 
 
 def test_an_empty_list_is_still_a_table(run):

@@ -1,6 +1,4 @@
-import os
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -9,6 +7,7 @@ import pytest
 from graphrec.errors import DataError, UsageError
 from graphrec.evaluation import splits
 from graphrec.loaders import as_log, read_log
+from tests.logs import real_data
 
 
 def one_user(story, **roles):
@@ -120,7 +119,6 @@ def test_a_log_with_nothing_to_test_is_refused(protocol):
         splits.PROTOCOLS[protocol](one_user("E:a E:b"))
 
 
-@pytest.mark.skipif("GRAPHREC_DATA" not in os.environ, reason="GRAPHREC_DATA is not set")
 @pytest.mark.parametrize(
     ("file", "columns", "protocol", "users", "metric", "expected"),
     [
@@ -130,7 +128,7 @@ def test_a_log_with_nothing_to_test_is_refused(protocol):
     ],
 )
 def test_most_popular_on_real_logs(file, columns, protocol, users, metric, expected):
-    split = splits.PROTOCOLS[protocol](read_log(Path(os.environ["GRAPHREC_DATA"], file), **columns))
+    split = splits.PROTOCOLS[protocol](read_log(real_data(file), **columns))
     seen = split.train.events[["user", "item"]].drop_duplicates()
     popular = seen["item"].value_counts().index[: 2 * split.depth + 100]
     lists = split.hidden[["user"]].drop_duplicates().merge(popular.to_frame(), how="cross")

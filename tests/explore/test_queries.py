@@ -80,6 +80,7 @@ def test_a_literal_is_the_same_text(database, awkward):
     ("query", "given", "message"),
     [
         ("nothing", {}, "no query 'nothing'"),
+        ("neighbors", {}, "Did you mean neighbours?"),
         ("neighbours", {}, "needs a value for name, such as --name maria"),
         ("neighbours", {"name": ["a", "b"]}, "only one value"),
         ("neighbours", {"nmae": "maria"}, "no parameter 'nmae'. It takes: name, k"),
@@ -96,8 +97,16 @@ def test_mistakes_are_named(database, query, given, message):
 
 
 def test_an_unknown_name_among_known_ones_is_named(database):
-    with pytest.raises(UnknownItemError, match="'Marai'"):
+    with pytest.raises(UnknownItemError, match=r"'Marai' .* Did you mean Maria"):
         ask(database, "recommend", names=["maria", "Marai"])
+
+
+def test_any_accent_finds_a_name(database):
+    assert ask(database, "about", name="María")["name"].tolist() == ["Maria"]
+
+
+def test_an_empty_answer_comes_with_what_the_query_looks_for(run):
+    assert "most users have together" in run("neighbours", "--name", "Solo").stderr
 
 
 def test_the_command_lists_the_queries(run):

@@ -1,8 +1,6 @@
 import io
-import os
 import subprocess
 import sys
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -11,6 +9,7 @@ from scipy import sparse
 
 from graphrec.errors import DataError, UsageError
 from graphrec.loaders import as_log, read_log
+from tests.logs import real_data
 
 
 @pytest.fixture
@@ -163,7 +162,6 @@ def test_importing_the_loaders_is_light():
     assert not {"scipy", "numba", "python_calamine"} & set(modules)
 
 
-@pytest.mark.skipif("GRAPHREC_DATA" not in os.environ, reason="needs the real data")
 @pytest.mark.parametrize(
     ("file", "sizes", "names"),
     [
@@ -173,7 +171,7 @@ def test_importing_the_loaders_is_light():
     ],
 )
 def test_real_logs_need_no_arguments(file, sizes, names):
-    log = read_log(Path(os.environ["GRAPHREC_DATA"], file))
+    log = read_log(real_data(file))
     assert (len(log), *log.events[["user", "item"]].nunique()) == sizes
     assert "time" in log.events
     assert log.names == as_log(log.events).names == names

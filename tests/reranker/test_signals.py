@@ -15,6 +15,7 @@ from graphrec.reranker import Reranker
 from graphrec.reranker.folds import NO_ANSWER, Folds
 from graphrec.reranker.panel import Panel
 from graphrec.reranker.signals import SIGNALS
+from graphrec.reranker.survey import Survey
 from graphrec.reranker.training import Training
 from graphrec.store.base import Bundle
 from graphrec.store.memory import MemoryStore
@@ -31,7 +32,7 @@ def features(graph, names, users, time=None):
     """Each feature of every item for some users: by name, an array of users by items."""
     store, users = MemoryStore(graph, Bundle({})), np.array(users, np.int32)
     requests = Requests.of(store.people_at(users), graph.catalogue.eligible, time=time)
-    signals = [SIGNALS[name](SIGNALS[name].fit(graph)) for name in names]
+    signals = [SIGNALS[name](SIGNALS[name].fit(Survey(graph))) for name in names]
     panel = Panel(signals, Reading(store, store.bundle, requests, Reranker().reads))
     width = len(graph.catalogue)
     everything = np.tile(np.arange(width), len(users))

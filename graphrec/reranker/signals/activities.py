@@ -3,12 +3,11 @@
 import numpy as np
 
 from graphrec.graph.graph import Graph
-from graphrec.graph.relations import CO_OCCURS
 from graphrec.graph.schema import LIFTED
 from graphrec.parts import Parts
 from graphrec.reranker.scene import Scene, Sheet, by_item, of_items
 from graphrec.reranker.signals.base import Signal
-from graphrec.reranker.signals.edges import as_shares
+from graphrec.reranker.survey import Survey
 from graphrec.reranker.trails import Trail
 
 _MOST_ACTIVITIES = 6
@@ -25,7 +24,8 @@ class Activities(Signal):
         return len(_activities(graph)) > 1 or not np.isnan(ratings).all()
 
     @classmethod
-    def fit(cls, graph: Graph) -> Parts:
+    def fit(cls, survey: Survey) -> Parts:
+        graph = survey.graph
         events, width = graph.timelines.all().events, len(graph.catalogue)
         liked = events["scope"] > 0
         item, activity, rating = (events[field][liked] for field in ("item", "activity", "rating"))
@@ -46,8 +46,8 @@ class Activities(Signal):
 
     def trails(self, scene: Scene) -> dict[str, Trail]:
         """The paper's N2N-Freq: from the items that the user did most with."""
-        seeds, counts = scene.live(CO_OCCURS)
-        return {"by events": Trail(seeds.even.weighted(scene.history.weight), as_shares(counts))}
+        seeds, shares = scene.shares
+        return {"by events": Trail(seeds.even.weighted(scene.history.weight), shares)}
 
     def describe(self, scene: Scene, sheet: Sheet) -> None:
         for name, values in self.parts.items():

@@ -5,6 +5,7 @@ from typing import ClassVar
 from graphrec.graph.graph import Graph
 from graphrec.parts import Parts
 from graphrec.reranker.scene import Scene, Sheet
+from graphrec.reranker.survey import Survey
 from graphrec.reranker.trails import Trail
 
 
@@ -30,7 +31,7 @@ class Signal:
         return True
 
     @classmethod
-    def fit(cls, graph: Graph) -> Parts:
+    def fit(cls, survey: Survey) -> Parts:
         return {}
 
     def trails(self, scene: Scene) -> dict[str, Trail]:

@@ -14,6 +14,7 @@ from graphrec.parts import Parts, nest, within
 from graphrec.reranker.scene import Scene, Sheet, by_item, of_items
 from graphrec.reranker.signals.base import Signal
 from graphrec.reranker.signals.vectors import cosines
+from graphrec.reranker.survey import Survey
 from graphrec.reranker.trails import Trail
 
 _MEMBERS = 100  # How many of a category's items a history can reach through it.
@@ -65,7 +66,8 @@ class ItemAttributes(_Content):
         return bool(graph.catalogue.attributes)
 
     @classmethod
-    def fit(cls, graph: Graph) -> Parts:
+    def fit(cls, survey: Survey) -> Parts:
+        graph = survey.graph
         items, parts = _eligible(graph), {}
         for name, cells in attributes.to_table(graph.catalogue.attributes, items).items():
             encoded = Attribute.fit(cells, kind_of(cells), np.arange(len(items))).encode(cells)
@@ -89,9 +91,10 @@ class Spelling(_Content):
         return graph.catalogue.schema.given_names
 
     @classmethod
-    def fit(cls, graph: Graph) -> Parts:
+    def fit(cls, survey: Survey) -> Parts:
         from graphrec.names import NameCatalogue
 
+        graph = survey.graph
         items, names = _eligible(graph), graph.catalogue.names
         if len(items) < len(names):
             names = NameCatalogue([names.names[at] for at in items], names.facts)

@@ -3,15 +3,14 @@
 import numpy as np
 
 from graphrec.graph.events import ANY
-from graphrec.graph.graph import Graph
-from graphrec.graph.relations import CO_OCCURS, FOLLOWED_BY, PRECEDED_BY, Relation
+from graphrec.graph.relations import FOLLOWED_BY, PRECEDED_BY, Relation
 from graphrec.graph.rows import Rows
 from graphrec.graph.spread import spread
-from graphrec.models.item_knn import cosine_neighbours
 from graphrec.parts import Parts, nest, within
-from graphrec.reranker.scene import EDGES, Scene, Sheet
+from graphrec.reranker.scene import Scene, Sheet
 from graphrec.reranker.signals.base import Signal
-from graphrec.reranker.trails import Trail
+from graphrec.reranker.survey import Survey
+from graphrec.reranker.trails import Trail, as_shares, damped
 
 _NEXT = Relation(ANY, 1, (1,))
 _STEP = 40  # Two steps multiply, so each is narrower.
@@ -27,13 +26,13 @@ class Sequence(Signal):
         self._next = Rows.from_parts(parts)
 
     @classmethod
-    def fit(cls, graph: Graph) -> Parts:
-        rows = graph.counts.count(_NEXT, graph.all_items, _STEP)
+    def fit(cls, survey: Survey) -> Parts:
+        rows = survey.graph.counts.count(_NEXT, survey.graph.all_items, _STEP)
         return rows.weighted(rows.weight.astype(np.float32)).to_parts()
 
     def trails(self, scene: Scene) -> dict[str, Trail]:
         (seeds, after), (_, before) = scene.live(FOLLOWED_BY), scene.live(PRECEDED_BY)
-        after, before = _damped(after), _damped(before)
+        after, before = damped(after), damped(before)
         return {
             "follows recent": Trail(seeds.recent, after, vote=1.0),
             "follows last": Trail(seeds.last, after),
@@ -58,16 +57,15 @@ class Together(Signal):
         self._cosine = Rows.from_parts(parts)
 
     @classmethod
-    def fit(cls, graph: Graph) -> Parts:
-        return cosine_neighbours(graph, EDGES, by_length=True).to_parts()
+    def fit(cls, survey: Survey) -> Parts:
+        return survey.nearest.to_parts()
 
     def trails(self, scene: Scene) -> dict[str, Trail]:
-        seeds, counts = scene.live(CO_OCCURS)
-        shares = as_shares(counts)
+        seeds, shares = scene.shares
         return {
             "name-to-name": Trail(seeds.even, shares, vote=0.5),
             "items that support it": Trail(
-                seeds.even, counts.weighted(np.ones_like(shares.weight))
+                seeds.even, shares.weighted(np.ones_like(shares.weight))
             ),
             "cosine to recent": Trail(scene.seeds.recent, self._cosine),
             "cosine to all": Trail(scene.seeds.even, self._cosine, vote=0.7),
@@ -88,9 +86,8 @@ class TwoSteps(Signal):
         self._around = Rows.from_parts(within("around", parts))
 
     @classmethod
-    def fit(cls, graph: Graph) -> Parts:
-        onward = as_shares(_damped(graph.counts.count(FOLLOWED_BY, graph.all_items, _STEP)))
-        around = cosine_neighbours(graph, _STEP, by_length=True)
+    def fit(cls, survey: Survey) -> Parts:
+        onward, around = as_shares(survey.followers.pack(_STEP)), survey.nearest.pack(_STEP)
         return nest("onward", onward.to_parts()) | nest("around", around.to_parts())
 
     def trails(self, scene: Scene) -> dict[str, Trail]:
@@ -102,15 +99,3 @@ class TwoSteps(Signal):
             "two steps on": twice(scene.seeds.recent, self._onward, 1.0),
             "two steps around": twice(scene.seeds.lasting, self._around, 0.5),
         }
-
-
-def as_shares(rows: Rows) -> Rows:
-    """Packed rows, each divided by its sum."""
-    owners = rows.owners()
-    sums = np.bincount(owners, rows.weight, rows.height)
-    return rows.weighted((rows.weight / sums[owners]).astype(np.float32))
-
-
-def _damped(rows: Rows) -> Rows:
-    """Sequence weights with diminishing returns, in units of one direct succession."""
-    return rows.weighted(np.log1p(rows.weight.astype(np.float32) / FOLLOWED_BY.window[0]))

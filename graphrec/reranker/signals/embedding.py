@@ -3,12 +3,12 @@
 import numpy as np
 
 from graphrec.graph.compiled import vector_kernel
-from graphrec.graph.graph import Graph
 from graphrec.graph.rows import Indices, Offsets
 from graphrec.parts import Parts
 from graphrec.reranker.scene import Scene, Sheet
 from graphrec.reranker.signals.base import Signal
 from graphrec.reranker.signals.vectors import cosines
+from graphrec.reranker.survey import Survey
 from graphrec.reranker.trails import Floats
 
 _WIDTH = 64
@@ -27,10 +27,9 @@ class Embedding(Signal):
     phrase = "overall taste"
 
     @classmethod
-    def fit(cls, graph: Graph) -> Parts:
-        users = graph.catalogue.popularity
+    def fit(cls, survey: Survey) -> Parts:
+        users, sequences = survey.graph.catalogue.popularity, survey.sequences
         used = np.flatnonzero(users).astype(np.int32)
-        sequences = graph.items_of.pack()
         places = sequences.places()
         targets = np.flatnonzero(places)
         # The spare last row, of zeros, stands for items recorded after the fit.

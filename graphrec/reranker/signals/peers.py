@@ -15,9 +15,9 @@ from graphrec.learning.attributes import Attribute, impersonal, kind_of
 from graphrec.parts import Parts, from_json, nest, to_json, within
 from graphrec.reranker.scene import Scene, Sheet
 from graphrec.reranker.signals.base import Signal
-from graphrec.reranker.signals.edges import as_shares
-from graphrec.reranker.signals.trends import Arrivals, as_row, has_clock, window
-from graphrec.reranker.trails import Trail
+from graphrec.reranker.signals.trends import as_row, window
+from graphrec.reranker.survey import Survey, has_clock
+from graphrec.reranker.trails import Trail, as_shares
 
 _TOP = 500
 _WINDOWS = {150: 0.0, 800: 0.7}
@@ -36,8 +36,8 @@ class Peers(Signal):
         return bool(graph.user_attributes)
 
     @classmethod
-    def fit(cls, graph: Graph) -> Parts:
-        arrivals, timed = Arrivals.of(graph), has_clock(graph)
+    def fit(cls, survey: Survey) -> Parts:
+        graph, arrivals, timed = survey.graph, survey.arrivals, has_clock(survey.graph)
         users, user_of = np.unique(arrivals.user, return_inverse=True)
         table = attributes.to_table(graph.user_attributes, users)
         parts = {"names": from_json(list(table))}

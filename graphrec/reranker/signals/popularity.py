@@ -5,15 +5,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from graphrec.graph.graph import Graph
 from graphrec.graph.pagerank import as_matrix
-from graphrec.graph.relations import FOLLOWED_BY
 from graphrec.graph.rows import Rows
 from graphrec.models.requests import RECENCY
 from graphrec.parts import Parts, nest, within
-from graphrec.reranker.scene import EDGES, Scene, Sheet, by_item, of_items
+from graphrec.reranker.scene import Scene, Sheet, by_item, of_items
 from graphrec.reranker.signals.base import Signal
-from graphrec.reranker.trails import Trail
+from graphrec.reranker.survey import Survey
+from graphrec.reranker.trails import Floats, Trail
 
 _TOP = 300
 
@@ -27,8 +26,8 @@ class Popularity(Signal):
         self._traits = within("traits", parts)
 
     @classmethod
-    def fit(cls, graph: Graph) -> Parts:
-        sequences, users = graph.items_of.pack(), graph.catalogue.popularity
+    def fit(cls, survey: Survey) -> Parts:
+        sequences, users = survey.sequences, survey.graph.catalogue.popularity
         place, length = sequences.places(), sequences.lengths.repeat(sequences.lengths)
 
         def total(weights: NDArray[Any]) -> NDArray[np.float64]:
@@ -41,7 +40,7 @@ class Popularity(Signal):
             "share who began here": by_item((total(place == 0) + 0.3) / (users + 2), 0.15),
             "lateness": by_item((total((place + 0.5) / length) + 1.5) / (users + 3), 0.5),
             "its users' length": by_item((total(np.log(length)) + 2) / (users + 1), 2),
-            "stage": by_item(_stages(graph)),
+            "stage": by_item(_stages(survey.followers)),
         }
         top = np.argsort(-lately, kind="stable")[: min(_TOP, np.count_nonzero(users))]
         row = Rows.sized([len(top)], top, lately[top].astype(np.float32))
@@ -67,13 +66,11 @@ class Popularity(Signal):
         sheet["stages on"] = sheet["stage"] - sheet.for_each(last_stage)
 
 
-def _stages(graph: Graph) -> NDArray[np.float64]:
+def _stages(followers: Rows) -> Floats:
     """Items on one line, so that what follows an item lies about one step after it (HodgeRank)."""
-    rows = graph.counts.count(FOLLOWED_BY, graph.all_items, EDGES)
-    damped = rows.weighted(np.log1p(rows.weight / FOLLOWED_BY.window[0]))
-    follows = as_matrix(damped, rows.height)
+    follows = as_matrix(followers, followers.height)
     leaving, arriving = follows.sum(axis=1), follows.sum(axis=0)
-    stage = np.zeros(rows.height)
+    stage = np.zeros(followers.height, np.float32)
     for _ in range(15):
         stage = (follows @ stage + follows.T @ stage + arriving - leaving) / (
             leaving + arriving + 1

@@ -3,8 +3,6 @@
 Time is counted in events, not seconds, so one set of defaults fits a log of hours or centuries.
 """
 
-from typing import NamedTuple
-
 import numpy as np
 from numpy.typing import NDArray
 
@@ -13,40 +11,15 @@ from graphrec.graph.rows import Indices, Offsets, Rows
 from graphrec.parts import Parts, nest, within
 from graphrec.reranker.scene import Scene, Sheet, by_item, of_items
 from graphrec.reranker.signals.base import Signal
+from graphrec.reranker.survey import Survey, has_clock
 from graphrec.reranker.trails import Trail
 
-_MOST_EVENTS = 1_000_000
 _PERIODS = 256
 _TOP = 500
 # Half-lives as shares of the log, and windows in events, each with its vote.
 _HALF_LIVES = {"short": (1 / 200, 0.3), "middle": (1 / 30, 0.2), "long": (1 / 6, 0.0)}
 _WINDOWS = {25: 0.0, 100: 0.0, 500: 0.3}
 _PACE = 5  # A user's pace is taken over this many items.
-
-
-class Arrivals(NamedTuple):
-    """Each user's first event on each item, in order of time; on a long log, a regular sample."""
-
-    time: NDArray[np.float64]
-    user: Indices
-    item: Indices
-
-    @classmethod
-    def of(cls, graph: Graph) -> "Arrivals":
-        histories = graph.timelines.all()
-        firsts = histories.firsts(len(graph.catalogue))
-        firsts = firsts[:: len(firsts) // _MOST_EVENTS + 1]
-        events = histories.events.take(firsts)
-        order = np.lexsort((events["order"], events["time"]))
-        user = histories.offsets.searchsorted(firsts[order], side="right") - 1
-        return cls(events["time"][order], user.astype(np.int32), events["item"][order])
-
-
-def has_clock(graph: Graph) -> bool:
-    """False for row order, and for positions, at which nearly everyone starts together."""
-    histories = graph.timelines.all()
-    starts = histories.events["time"][histories.offsets[:-1][np.diff(histories.offsets) > 0]]
-    return len(starts) > 0 and np.mean(starts == starts.min()) < 0.5
 
 
 def window(scene: Scene, items: Rows, first: Offsets, end: Offsets, vote: float) -> Trail:
@@ -71,9 +44,10 @@ class Trends(Signal):
         return has_clock(graph)
 
     @classmethod
-    def fit(cls, graph: Graph) -> Parts:
-        time, _, item = Arrivals.of(graph)
-        debut = np.ones(len(graph.catalogue))  # The share of the log before an item's first event.
+    def fit(cls, survey: Survey) -> Parts:
+        time, _, item = survey.arrivals
+        # The share of the log before an item's first event.
+        debut = np.ones(len(survey.graph.catalogue))
         np.minimum.at(debut, item, np.arange(len(time)) / max(len(time), 1))
         # Periods never split a moment, so a request sees all of its past up to a period's end.
         marks = time[:: len(time) // _PERIODS + 1]
