@@ -15,6 +15,7 @@ services:
       NEO4J_AUTH: neo4j/${NEO4J_PASSWORD:?Set NEO4J_PASSWORD to a password of eight characters or more}
       NEO4J_PLUGINS: '["graph-data-science"]'
       NEO4J_server_memory_heap_max__size: ${GRAPHREC_HEAP:-2g}
+      NEO4J_server_memory_pagecache_size: ${GRAPHREC_PAGE_CACHE:-1g}
       # The rest is graphrec/db/settings.py, which gives the reasons. A test keeps the two equal.
       NEO4J_dbms_usage__report_enabled: "false"
       NEO4J_client_allow__telemetry: "false"

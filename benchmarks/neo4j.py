@@ -22,7 +22,7 @@ from graphrec import Log, Recommender, db, load
 from graphrec.explore.queries import library
 from graphrec.graph.graph import Graph
 from graphrec.graph.logs import build_graph
-from graphrec.graph.pagerank import as_matrix, rounded
+from graphrec.graph.pagerank import rounded
 from graphrec.graph.relations import CO_OCCURS
 from graphrec.graph.rows import Rows
 from graphrec.ids import Id
@@ -176,9 +176,7 @@ class Bench:
 
     def pagerank(self) -> Iterator[Row]:
         width, used = len(self.graph.catalogue), self.graph.catalogue.popularity > 0
-        network = nx.from_scipy_sparse_array(
-            as_matrix(whole_rows(self.graph), width)[used][:, used]
-        )
+        network = nx.from_scipy_sparse_array(whole_rows(self.graph).as_matrix(width)[used][:, used])
         expected = np.array(list(nx.pagerank(network, tol=1e-16, max_iter=1000).values()))
         with Database(self.server.uri) as database:
             by_gds = rounded(standing.gds_pagerank(database, width))

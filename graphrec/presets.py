@@ -4,7 +4,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import fields, replace
 from typing import Any
 
+import numpy as np
+
 from graphrec.asking.attributes import kinds_of
+from graphrec.asking.people import LATEST
 from graphrec.errors import StoreError, no_such
 from graphrec.graph.events import MAX_NAMES
 from graphrec.graph.graph import Graph
@@ -89,6 +92,7 @@ def fitted_parts(model: Model, graph: Graph) -> Parts:
     parts = {
         "model/settings": from_json(_settings(model)),
         "users/kinds": from_json(kinds_of(graph.user_attributes)),
+        LATEST: graph.timelines.all().events["time"].max(initial=-np.inf, keepdims=True),
     }
     if ignored := len(crawlers(graph.timelines.all(), len(graph.catalogue))):
         add_note(

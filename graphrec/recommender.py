@@ -23,13 +23,13 @@ from graphrec.ids import Id, as_id
 from graphrec.loaders import as_log, read_attributes
 from graphrec.models import Model
 from graphrec.models.engine import Engine
-from graphrec.parts import notes_in
+from graphrec.parts import Parts, notes_in
 from graphrec.presets import fitted_parts, resolve, stored_model
 from graphrec.progress import step
 from graphrec.ratings.model import Ratings
-from graphrec.store.base import Bundle, People, Store, refuse_to_lose
+from graphrec.store.base import Auth, Bundle, People, Store, refuse_to_lose
 from graphrec.store.memory import MemoryStore
-from graphrec.store.places import Auth, Place, check_writable, open_store, write_store
+from graphrec.store.places import Place, check_writable, open_store, write_store
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -204,7 +204,10 @@ class Recommender:
         if many and any(field is not None for field in (activity, time, rating, id)):
             raise UsageError("In a batch, each event has its own activity, time, rating and id.")
         fields = dict(user=user, item=item, activity=activity, time=time, rating=rating, id=id)  # noqa: C408
-        change = record_of(user if many else [fields], self._fitted.catalogue.schema)
+        with self._lock:
+            self._fitted.people([])  # A new fit may have brought another clock.
+            schema = self._fitted.catalogue.schema
+        change = record_of(user if many else [fields], schema)
         self._apply(change)
         return [event.id for event in change.events] if many else change.events[0].id
 
@@ -234,14 +237,13 @@ class Recommender:
 
     def refresh(self) -> Self:
         """Fit the model again on the stored events. Readers and writers carry on meanwhile."""
-        with self._reading() as (engine, _):
-            frozen = engine.store.snapshot().to_parts()
-            model = engine.store.bundle.restored("model", stored_model)
-        graph = Graph.from_parts(frozen)
-        with step(f"Fitting {model}"):
-            parts = fitted_parts(model, graph)
-        with self._lock:
-            engine.store.publish(parts, graph)
+
+        def refit(graph: Graph, bundle: Bundle) -> Parts:
+            model = bundle.restored("model", stored_model)
+            with step(f"Fitting {model}"):
+                return fitted_parts(model, graph)
+
+        self._fitted.refresh(refit, self._lock)
         return self
 
     def save(self, place: Place, *, replace: bool = False, max_edges: int | None = None) -> None:

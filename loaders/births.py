@@ -85,6 +85,11 @@ def _read_ssa(path: Path) -> pd.DataFrame | None:
             ]
     except (OSError, ValueError, zipfile.BadZipFile, zlib.error) as error:
         raise DataError(f"{path.name} cannot be read as the SSA's counts: {error}") from error
+    if len({"state" in table for table in tables}) > 1:
+        raise DataError(
+            f"{path.name} holds the SSA's national and state files, which count the same births. "
+            "Give one kind."
+        )
     return pd.concat(tables, ignore_index=True) if tables else None
 
 
@@ -113,10 +118,11 @@ def _is_total(table: Table) -> Mask:
 
 
 def _first_names(table: Table) -> Table:
-    # Elsewhere "position" is a rank, and then only one name a year and sex has position 1.
+    # Elsewhere "position" is a rank, and then the names at 1 in a year and sex have one count.
     first, others = _are(table, "position", r"1(\.0)?"), ~_are(table, "position", r"(1(\.0)?)?")
     groups = [_text(table, role)[first] for role in ("year", "sex", "state") if role in table]
-    is_rank = not pd.MultiIndex.from_arrays(groups).duplicated().any()
+    leaders = pd.MultiIndex.from_arrays([_text(table, "count")[first], *groups]).unique()
+    is_rank = not leaders.droplevel(0).duplicated().any()
     return table if is_rank else table.without(others, "a middle name")
 
 

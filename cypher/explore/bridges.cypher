@@ -10,7 +10,9 @@ UNWIND [0, 1] AS side
 UNWIND toStringList(tastes[side]) AS typed
 MATCH (graph:Graphrec {id: 'graph', state: 'ready'})
 MATCH (seed:Name {key: CASE WHEN graph.given_names
-  THEN toLower(toUpper(normalize(replace(trim(typed), '’', "'"), NFKC))) ELSE typed END})
+  THEN toLower(toUpper(normalize(
+    reduce(plain = trim(typed), mark IN split('’‘ʼ`´', '') | replace(plain, mark, "'")), NFKC)))
+  ELSE typed END})
 WITH side, collect(DISTINCT seed) AS taste ORDER BY side
 WITH collect(taste) AS tastes
 UNWIND [0, 1] AS side

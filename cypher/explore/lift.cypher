@@ -7,7 +7,9 @@
 WITH toString($name) AS typed
 MATCH (graph:Graphrec {id: 'graph', state: 'ready'})
 MATCH (seed:Name {key: CASE WHEN graph.given_names
-  THEN toLower(toUpper(normalize(replace(trim(typed), '’', "'"), NFKC))) ELSE typed END})
+  THEN toLower(toUpper(normalize(
+    reduce(plain = trim(typed), mark IN split('’‘ʼ`´', '') | replace(plain, mark, "'")), NFKC)))
+  ELSE typed END})
 MATCH (seed)-[edge:CO_OCCURS]-(other) WHERE edge.weight >= $min_users
 RETURN other.name AS name, edge.weight AS users,
   toFloat(edge.weight * graph.users) / (seed.users * other.users) AS lift

@@ -8,7 +8,9 @@
 WITH toString($name) AS typed
 MATCH (graph:Graphrec {id: 'graph', state: 'ready'})
 MATCH (seed:Name {key: CASE WHEN graph.given_names
-  THEN toLower(toUpper(normalize(replace(trim(typed), '’', "'"), NFKC))) ELSE typed END})
+  THEN toLower(toUpper(normalize(
+    reduce(plain = trim(typed), mark IN split('’‘ʼ`´', '') | replace(plain, mark, "'")), NFKC)))
+  ELSE typed END})
 MATCH (seed)-[spoke:CO_OCCURS]-(near)
 WITH seed, spoke, near ORDER BY spoke.weight DESC, near.index LIMIT toInteger($k)
 WITH seed, collect(near) AS ring, collect(spoke) AS spokes

@@ -6,7 +6,9 @@
 WITH toString($name) AS typed
 MATCH (graph:Graphrec {id: 'graph', state: 'ready'})
 MATCH (seed:Name {key: CASE WHEN graph.given_names
-  THEN toLower(toUpper(normalize(replace(trim(typed), '’', "'"), NFKC))) ELSE typed END})
+  THEN toLower(toUpper(normalize(
+    reduce(plain = trim(typed), mark IN split('’‘ʼ`´', '') | replace(plain, mark, "'")), NFKC)))
+  ELSE typed END})
 MATCH (seed)-[edge:CO_OCCURS]-(other)
 RETURN other.name AS name, edge.weight AS users
 ORDER BY edge.weight DESC, other.index LIMIT toInteger($k)

@@ -8,7 +8,9 @@
 UNWIND [toString($name), toString($other)] AS typed
 MATCH (graph:Graphrec {id: 'graph', state: 'ready'})
 MATCH (seed:Name {key: CASE WHEN graph.given_names
-  THEN toLower(toUpper(normalize(replace(trim(typed), '’', "'"), NFKC))) ELSE typed END})
+  THEN toLower(toUpper(normalize(
+    reduce(plain = trim(typed), mark IN split('’‘ʼ`´', '') | replace(plain, mark, "'")), NFKC)))
+  ELSE typed END})
 WITH collect(DISTINCT seed) AS ends WHERE size(ends) = 2
 WITH ends[0] AS first, ends[1] AS last
 CALL (first, last) {

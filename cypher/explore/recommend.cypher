@@ -9,7 +9,9 @@ UNWIND range(0, size(history) - 1) AS place
 WITH place, history[place] AS typed
 MATCH (graph:Graphrec {id: 'graph', state: 'ready'})
 MATCH (seed:Name {key: CASE WHEN graph.given_names
-  THEN toLower(toUpper(normalize(replace(trim(typed), '’', "'"), NFKC))) ELSE typed END})
+  THEN toLower(toUpper(normalize(
+    reduce(plain = trim(typed), mark IN split('’‘ʼ`´', '') | replace(plain, mark, "'")), NFKC)))
+  ELSE typed END})
 WITH seed, max(place) AS latest ORDER BY latest DESC
 WITH collect(seed) AS liked, collect(seed) AS barred WHERE size(liked) > 0
 WITH liked, barred, [age IN range(0, size(liked) - 1) | 0.6 ^ age] AS recency

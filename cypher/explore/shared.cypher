@@ -8,7 +8,9 @@ UNWIND [[0, toString($name)], [1, toString($other)]] AS given
 WITH given[0] AS side, given[1] AS typed
 MATCH (graph:Graphrec {id: 'graph', state: 'ready'})
 MATCH (seed:Name {key: CASE WHEN graph.given_names
-  THEN toLower(toUpper(normalize(replace(trim(typed), '’', "'"), NFKC))) ELSE typed END})
+  THEN toLower(toUpper(normalize(
+    reduce(plain = trim(typed), mark IN split('’‘ʼ`´', '') | replace(plain, mark, "'")), NFKC)))
+  ELSE typed END})
 MATCH (seed)-[edge:CO_OCCURS]-(common)
 WITH common, count(*) AS sides, min(edge.weight) AS weaker,
   max(CASE side WHEN 0 THEN edge.weight END) AS with_name,

@@ -6,7 +6,9 @@
 WITH toString($name) AS typed
 MATCH (graph:Graphrec {id: 'graph', state: 'ready'})
 MATCH (seed:Name {key: CASE WHEN graph.given_names
-  THEN toLower(toUpper(normalize(replace(trim(typed), '’', "'"), NFKC))) ELSE typed END})
+  THEN toLower(toUpper(normalize(
+    reduce(plain = trim(typed), mark IN split('’‘ʼ`´', '') | replace(plain, mark, "'")), NFKC)))
+  ELSE typed END})
 WITH reduce(walk = [{to: seed}], step IN range(1, toInteger($steps)) | walk + COLLECT {
   WITH last(walk).to AS here, [stop IN walk | stop.to] AS visited
   MATCH (here)-[edge:CO_OCCURS]-(next) WHERE NOT next IN visited

@@ -1,5 +1,10 @@
 // A label or a relationship that someone else has put on one of graphrec's nodes.
-CALL () {
+// Relationships are walked only if the database's own counts leave room for one that is not ours.
+WITH COUNT { ()-->() } AS everything, COUNT { ()-->(:Name) } AS to_names,
+  COUNT { (:User)-[:INTERACTED]->() }
+    + COUNT { (:Name)-[:CO_OCCURS|FOLLOWED_BY|STRONGEST|SOUNDS_LIKE|SAME_ERA]->() } AS ours
+WITH ours < everything OR to_names < everything AS unaccounted
+CALL (unaccounted) {
   MATCH (n:User|Name {graphrec: true})
   UNWIND labels(n) AS label
   WITH label
@@ -14,11 +19,15 @@ CALL () {
   MATCH (:Graphrec|GraphrecPiece|GraphrecRetracted|GraphrecLane)-[r]-()
   RETURN 'a relationship ' + type(r) AS addition
   UNION ALL
+  WITH unaccounted
+  WHERE unaccounted
   MATCH (u:User {graphrec: true})
   MATCH (u)-[r]-(other)
   WHERE NOT (r:INTERACTED AND other:Name AND startNode(r) = u)
   RETURN 'a relationship ' + type(r) AS addition
   UNION ALL
+  WITH unaccounted
+  WHERE unaccounted
   MATCH (n:Name {graphrec: true})
   MATCH (n)-[r]-(other)
   WHERE NOT (r:CO_OCCURS|FOLLOWED_BY|STRONGEST|SOUNDS_LIKE|SAME_ERA AND other:Name)

@@ -43,7 +43,7 @@ def tailor_for(engine: Engine, request: Requests, wish: Wish) -> Tailor:
     own = _trained(engine, request, bool(wish.liked))
     other = None
     if wish.partner:
-        other = _trained(engine, partner_of(request, wish, catalogue.schema), True)
+        other = _trained(engine, partner_of(engine, request, wish), True)
     return Tailor(catalogue, wish, allowed, (own, other), crowd=True)
 
 

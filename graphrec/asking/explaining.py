@@ -97,7 +97,7 @@ def style_reasons(catalogue: Catalogue, wish: Wish, targets: list[Id]) -> list[l
     names = catalogue.names
     indices = catalogue.items.indices(targets)
     if (indices == UNKNOWN).any():
-        names, indices = names.extended(targets), len(names) + np.arange(len(targets), dtype="i4")
+        names, indices = type(names)(targets, names.facts), np.arange(len(targets), dtype=np.int32)
     sides = [
         names.reasons(indices.tolist(), [shown(catalogue, item) for item in side], wish.sex)
         for side in (wish.liked, wish.partner)

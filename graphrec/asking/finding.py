@@ -1,5 +1,6 @@
 """From what someone types to the catalogue's items."""
 
+import string
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +13,7 @@ from graphrec.graph.vocabulary import UNKNOWN
 from graphrec.ids import Id
 
 _SUGGESTIONS = 3
+_STRAY = string.whitespace + string.punctuation.replace("'", "") + "“”…"
 _MOST_CORRECTED = 10  # Each takes a pass over the whole catalogue.
 
 
@@ -55,9 +57,12 @@ def named(catalogue: Catalogue, item: Id) -> Named:
 
 
 def shown(catalogue: Catalogue, item: Named) -> Id:
-    """As the catalogue writes it, unless the caller's spelling has accents of its own."""
-    if item.at == UNKNOWN or catalogue.items.index(item.name) != item.at:
-        return capitalised(item.name)
+    """As the catalogue writes it, unless the caller's has accents or hyphens of its own."""
+    name = item.name
+    if catalogue.schema.given_names and catalogue.items.index(name) == UNKNOWN:
+        name = str(name).strip(_STRAY)
+    if item.at == UNKNOWN or catalogue.items.index(name) != item.at:
+        return capitalised(name)
     return ids_at(catalogue, [item.at])[0]
 
 

@@ -11,13 +11,15 @@ from graphrec.asking.options import Options, as_time
 from graphrec.asking.wishes import Wish
 from graphrec.graph.events import EVENT, Histories
 from graphrec.graph.rows import Indices, Mask
-from graphrec.graph.schema import DISLIKED, NO_ACTIVITY, Schema
+from graphrec.graph.schema import DISLIKED, NO_ACTIVITY
 from graphrec.graph.vocabulary import UNKNOWN
 from graphrec.models.engine import Engine
 from graphrec.models.requests import Requests
 from graphrec.parts import to_json
 from graphrec.store.base import People
 
+# The part that holds the time of the last event at the latest fit or refresh.
+LATEST = "users/latest"
 _STRANGER = np.array([UNKNOWN], np.int32)
 
 
@@ -26,9 +28,9 @@ def request_for(
 ) -> Requests:
     """The stored user or a stranger, who has also just liked and disliked the wish's names."""
     schema = engine.store.catalogue.schema
-    events = _and_then(stored.histories.events, indices_of(wish.liked), NO_ACTIVITY, schema)
+    events = _and_then(stored.histories.events, indices_of(wish.liked), NO_ACTIVITY, engine)
     if wish.disliked:
-        events = _and_then(events, indices_of(wish.disliked), DISLIKED, schema)
+        events = _and_then(events, indices_of(wish.disliked), DISLIKED, engine)
     given: Mapping[str, Any] = options.get("attributes") or {}
     if given:
         given = conformed(given, engine.bundle.restored("users", lambda own: to_json(own["kinds"])))
@@ -43,19 +45,20 @@ def request_for(
     )
 
 
-def partner_of(request: Requests, wish: Wish, schema: Schema) -> Requests:
+def partner_of(engine: Engine, request: Requests, wish: Wish) -> Requests:
     """The other parent, who shares the asker's attributes and time."""
-    events = _and_then(np.empty(0, EVENT), indices_of(wish.partner), NO_ACTIVITY, schema)
+    events = _and_then(np.empty(0, EVENT), indices_of(wish.partner), NO_ACTIVITY, engine)
     person = People(_STRANGER, Histories.of([events]), request.people.attributes)
     return Requests.of(person, request.allowed, repeat=wish.repeat, time=request.time)
 
 
-def _and_then(past: Any, items: Indices, activity: int, schema: Schema) -> Any:
+def _and_then(past: Any, items: Indices, activity: int, engine: Engine) -> Any:
     if not len(items):
         return past
     events = np.empty(len(past) + len(items), EVENT)
     events[: len(past)] = past
-    now = past["time"].max(initial=schema.latest)
+    schema = engine.store.catalogue.schema
+    now = max([past["time"].max(initial=schema.latest), *engine.bundle.parts.get(LATEST, ())])
     events[len(past) :] = (now, np.nan, 0, 0, activity, schema.scope_of(activity))
     events["item"][len(past) :] = items
     return events

@@ -48,6 +48,15 @@ class Server:
     def auth(self) -> tuple[str, str]:
         return USERNAME, read_password(self.directory)
 
+    def is_alive(self) -> bool:
+        """A zombie has let go of its ports and files once its last thread has ended."""
+        process = self.process
+        try:
+            ended = process.status() == psutil.STATUS_ZOMBIE and process.num_threads() <= 1
+            return process.is_running() and not ended
+        except psutil.NoSuchProcess:
+            return False
+
     def is_listening(self) -> bool:
         """Whether this very process holds both its ports, which it does once it has started."""
         try:
@@ -93,12 +102,6 @@ def server_at(uri: str) -> Server | None:
     if server and host == "localhost" and is_taken("::1", port):
         return None
     return server
-
-
-def local_password(uri: str) -> str | None:
-    """The password of the server at `uri` if `start` began it, and None for any other address."""
-    server = server_at(uri)
-    return read_password(server.directory) if server else None
 
 
 def read_password(directory: Path) -> str:

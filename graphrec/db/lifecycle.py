@@ -66,7 +66,7 @@ def start(
         raise UsageError(f"The heap size {heap!r} is not understood. Write it as 512m or 4g.")
     _claim(home)
     with FileLock(home / "start.lock"):
-        if server := _already_running(home, port, http_port):
+        if server := _already_running(home, port, http_port, heap):
             return _wait_until_started(server)
         port, http_port = port or DEFAULT_PORT, http_port or DEFAULT_HTTP_PORT
         _check_ports(port, http_port)
@@ -94,7 +94,7 @@ def stop(server: Server) -> None:
         server.process.terminate()
     deadline = time.monotonic() + PATIENCE_SECONDS
     with step("Stopping Neo4j"):
-        while _is_alive(server.process):
+        while server.is_alive():
             if time.monotonic() > deadline:
                 raise StoreError(
                     f"Neo4j (process {server.process.pid}) is still shutting down. "
@@ -122,13 +122,17 @@ def _claim(home: Path) -> None:
         ) from error
 
 
-def _already_running(home: Path, port: int | None, http_port: int | None) -> Server | None:
+def _already_running(
+    home: Path, port: int | None, http_port: int | None, heap: str | None
+) -> Server | None:
     server = next((each for each in running_servers() if each.directory == home), None)
     if server and (port not in (None, server.port) or http_port not in (None, server.http_port)):
         raise UsageError(
             f"The server in {home} is already running, on ports {server.port} and "
             f"{server.http_port}. Stop it first, or start a second one in another --dir."
         )
+    if server and heap and f"-Xmx{heap}" not in server.process.cmdline():
+        raise UsageError(f"The server in {home} is running with another heap. Stop it first.")
     return server
 
 
@@ -196,19 +200,10 @@ def _launch(home: Path, java: list[str]) -> psutil.Process:
 def _wait_until_started(server: Server) -> Server:
     console = server.directory / "logs/console.log"
     deadline = time.monotonic() + PATIENCE_SECONDS
-    while _is_alive(server.process) and time.monotonic() < deadline:
+    while server.is_alive() and time.monotonic() < deadline:
         if server.is_listening():
             return server
         time.sleep(0.1)
     lines = console.read_text(encoding="utf-8", errors="replace").strip().splitlines()
     reason = next((line for line in lines if "ERROR" in line), " ".join(lines[-2:]))
     raise StoreError(f"Neo4j did not start: {reason}\nThe whole log is {console}.")
-
-
-def _is_alive(process: psutil.Process) -> bool:
-    """A zombie has let go of its ports and files once its last thread has ended."""
-    try:
-        ended = process.status() == psutil.STATUS_ZOMBIE and process.num_threads() <= 1
-        return process.is_running() and not ended
-    except psutil.NoSuchProcess:
-        return False

@@ -1,19 +1,19 @@
-"""The graph without a server: a name's neighbourhood as a picture, and all of it as GraphML."""
+"""A name's neighbourhood as a picture, without a server."""
 
 import html
 import io
 import math
-import re
 import textwrap
 import warnings
-from itertools import islice
 from pathlib import Path
 from string import Template
 from typing import TYPE_CHECKING
 
 from graphrec.db.settings import BROWSER_STYLE
 from graphrec.errors import UnknownItemError, UsageError
+from graphrec.explore.graphml import visible
 from graphrec.ids import Id
+from graphrec.store.drafts import drafted
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -22,13 +22,11 @@ if TYPE_CHECKING:
     from graphrec.recommender import Recommender
 
 MOST_DRAWN = 30
-MOST_EXPORTED = 2_000_000  # NetworkX builds the whole document, at over a kilobyte an edge.
 _ROOMY = 10  # How many neighbours the smallest sheet has room for.
 _ONWARD_DEPTH, _TWIGS = 10, 2  # As in cypher/explore/neighbourhood.cypher.
 
 _NAME, _CENTRE = BROWSER_STYLE["node.Name"], BROWSER_STYLE["node.User"]
 _EDGE = BROWSER_STYLE["relationship.CO_OCCURS"]
-_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f]")
 
 
 def neighbourhood(recommender: "Recommender", name: Id, k: int = 10) -> "nx.Graph[Id]":
@@ -75,33 +73,11 @@ def draw(recommender: "Recommender", name: Id, path: str | Path, k: int = 10) ->
     if k > MOST_DRAWN:
         raise UsageError(f"A picture shows at most {MOST_DRAWN} of a name's edges, not {k}.")
     network = neighbourhood(recommender, name, k)
-    if path.suffix.lower() == ".png":
-        _figure(network).savefig(path, format="png", dpi=120)
-    else:
-        path.write_text(_page(network), encoding="utf-8")
-
-
-def export_graphml(recommender: "Recommender", path: str | Path) -> None:
-    """Write every name, its attributes and `CO_OCCURS`, for Gephi, Cytoscape or NetworkX."""
-    import networkx as nx
-
-    path = Path(path).expanduser()
-    if path.suffix.lower() != ".graphml":
-        raise UsageError(f"The graph is exported as GraphML: end {path} in .graphml.")
-    network = recommender.networkx()
-    if next(islice(network.edges, MOST_EXPORTED, None), None):
-        raise UsageError(
-            f"The graph has over {MOST_EXPORTED:,} edges, too many for GraphML. "
-            "`graphrec related FILE --format csv` lists each name's strongest."
-        )
-    document = io.BytesIO()
-    nx.write_graphml(network, document, infer_numeric_types=True)
-    path.write_text(_visible(document.getvalue().decode()), encoding="utf-8")
-
-
-def _visible(text: str) -> str:
-    """XML cannot hold control characters, so each becomes Unicode's picture of it."""
-    return _NOT_XML.sub(lambda control: chr(0x2400 + ord(control[0])), text)
+    with drafted(path) as draft:
+        if path.suffix.lower() == ".png":
+            _figure(network).savefig(draft, format="png", dpi=120)
+        else:
+            draft.write_text(_page(network), encoding="utf-8")
 
 
 def _edges(network: "nx.Graph[Id]") -> list[tuple[Id, Id, int]]:
@@ -147,7 +123,7 @@ def _figure(network: "nx.Graph[Id]") -> "Figure":
             "facecolor": style["color"] if steps < 2 else "white",
             "edgecolor": style["border-color"],
         }
-        label = textwrap.fill(_visible(str(node)), 20, max_lines=2, placeholder="…")
+        label = textwrap.fill(visible(str(node)), 20, max_lines=2, placeholder="…")
         axes.text(x, y, label, ha="center", va="center", fontsize=11, bbox=bubble, parse_math=False)
     return figure
 

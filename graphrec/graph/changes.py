@@ -1,6 +1,6 @@
 """The three ways in which a graph changes, and what each does to one user's events."""
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from dataclasses import dataclass
 from typing import NamedTuple, TypeAlias
 
@@ -27,6 +27,14 @@ class Record:
     """Add events. One whose id was ever seen before, even if taken back since, is skipped."""
 
     events: list[NewEvent]
+
+    def unseen(self, seen: Container[str]) -> list[NewEvent]:
+        """The events that would count: the first with each id that was never sent before."""
+        first: dict[str, NewEvent] = {}
+        for event in self.events:
+            if event.id not in seen:
+                first.setdefault(event.id, event)
+        return list(first.values())
 
 
 @dataclass(frozen=True)

@@ -62,8 +62,8 @@ class Graph:
     def apply(self, change: Change) -> int:
         """Make a change, and say how many events it added or removed."""
         match change:
-            case Record(events):
-                return self._record(self.unseen(events))
+            case Record():
+                return self._record(change.unseen(self.receipts.places))
             case Retract():
                 return self._retract(change)
             case Forget(user):
@@ -74,14 +74,6 @@ class Graph:
                 for values in self.user_attributes.values():
                     values[index : index + 1] = None
                 return self._remove(index, self.timelines[index]["order"].tolist())
-
-    def unseen(self, events: list[NewEvent]) -> list[NewEvent]:
-        """The events that would count: the first with each id that was never sent before."""
-        first: dict[str, NewEvent] = {}
-        for event in events:
-            if event.id not in self.receipts.places:
-                first.setdefault(event.id, event)
-        return list(first.values())
 
     def _record(self, events: list[NewEvent]) -> int:
         """Each user is revised once, however many of the events are theirs."""

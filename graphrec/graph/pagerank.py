@@ -4,26 +4,15 @@ With X the users-by-items matrix, the relation is X'X less its diagonal, so a st
 passes over the events however many pairs there are.
 """
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from graphrec.graph.rows import Rows
 
-if TYPE_CHECKING:
-    from scipy.sparse import csr_array
-
 DAMPING = 0.85
 _MOST_STEPS = 250
-
-
-def as_matrix(rows: Rows, width: int) -> "csr_array[Any, tuple[int, int]]":
-    """Packed rows as a SciPy array."""
-    from scipy.sparse import csr_array
-
-    offsets = np.append(rows.start, len(rows.column))
-    return csr_array((rows.weight, rows.column, offsets), shape=(rows.height, width))
 
 
 class Surfer:
@@ -32,7 +21,7 @@ class Surfer:
     def __init__(self, items_of: Rows, width: int) -> None:
         self.width = width
         pairing = items_of.pick(items_of.lengths > 1).pack()
-        self._users = as_matrix(pairing, width).astype(np.float64)
+        self._users = pairing.as_matrix(width).astype(np.float64)
         self._loops = self._users.sum(axis=0)
         strength = self._step(np.ones(width))
         self._dangling = np.flatnonzero(strength == 0)

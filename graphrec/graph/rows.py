@@ -1,13 +1,16 @@
 """Sparse rows: the one shape of relations, histories and ranked lists."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from graphrec.graph.compiled import kernel
 from graphrec.parts import Parts
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 Indices: TypeAlias = NDArray[np.int32]
 Offsets: TypeAlias = NDArray[np.int64]
@@ -101,6 +104,13 @@ class Rows(NamedTuple):
     def places(self) -> Offsets:
         """For packed rows, each cell's place in its row, from 0."""
         return runs(np.zeros(self.height, np.int64), self.lengths)
+
+    def as_matrix(self, width: int) -> "csr_array[Any, tuple[int, int]]":
+        """Packed rows as a SciPy array."""
+        from scipy.sparse import csr_array
+
+        offsets = np.append(self.start, len(self.column))
+        return csr_array((self.weight, self.column, offsets), shape=(self.height, width))
 
     def transposed(self, width: int) -> "Rows":
         """For each column, the rows that hold it, each with weight 1."""

@@ -18,6 +18,7 @@ Cells: TypeAlias = "pd.Series[Any]"
 
 KINDS = ("number", "category", "text")
 _BANDS = 5
+_MOST_CODES, _ROWS_A_CODE = 64, 50
 # Words, or, in scripts that are written without spaces, a few characters.
 _PHRASE = "\\s|[\u0e00-\u0eff\u3040-\u9fff]{3}"
 
@@ -79,9 +80,7 @@ class Attribute:
         Without a `text_model`, texts are only told apart, like categories.
         """
         if kind == "number":
-            known = pd.Series(_numbers(cells)[training]).dropna()
-            edges = known.quantile(np.arange(1, _BANDS) / _BANDS).dropna().unique()
-            return cls(kind, pd.Index([*edges, np.inf]))
+            return cls(kind, pd.Index([*_band_edges(_numbers(cells)[training]), np.inf]))
         texts = _texts(cells)
         levels = _keys(pd.Index(texts.unique())).unique()
         seen = [text for text in texts.iloc[training].unique() if text]
@@ -116,6 +115,15 @@ class Attribute:
         if (given := texts != "").any():
             components[given] = self.projection.apply(embed(texts[given].tolist(), self.text_model))
         return components
+
+
+def _band_edges(numbers: NDArray[np.float64]) -> NDArray[np.float64]:
+    """A few much-repeated numbers may be flags or codes, so each is a band of its own."""
+    known = numbers[~np.isnan(numbers)]
+    distinct = np.unique(known)
+    if len(distinct) <= np.clip(len(known) // _ROWS_A_CODE, _BANDS, _MOST_CODES):
+        return distinct
+    return np.unique(np.quantile(known, np.arange(1, _BANDS) / _BANDS))
 
 
 def _numbers(cells: Cells) -> NDArray[np.float64]:

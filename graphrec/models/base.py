@@ -21,17 +21,22 @@ DEPTH = 1000
 
 @dataclass(frozen=True)
 class Reads:
-    """What a model reads for a history: rows of relations to a depth, and similar users."""
+    """What a model reads for a history: rows of relations to a depth, and similar users.
+
+    The rows are those of the history's `latest` items.
+    """
 
     relations: frozenset[Relation] = frozenset()
     depth: int = 0
     measures: frozenset[Measure] = frozenset()
+    latest: int = WHOLE
 
     def __or__(self, other: "Reads") -> "Reads":
         return Reads(
             self.relations | other.relations,
             max(self.depth, other.depth),
             self.measures | other.measures,
+            max(self.latest, other.latest),
         )
 
 
@@ -41,8 +46,10 @@ class Reading:
     def __init__(self, store: Store, bundle: Bundle, requests: Requests, reads: Reads) -> None:
         self.store, self.catalogue, self.bundle = store, store.catalogue, bundle
         self.requests = requests
-        self.rows = store.rows(reads.relations, requests.liked.column, reads.depth)
-        self.neighbours = store.neighbours(reads.measures, requests.liked, requests.people.index)
+        liked = requests.liked
+        seeds = liked.pack(reads.latest) if len(liked.column) > reads.latest else liked
+        self.rows = store.rows(reads.relations, seeds.column, reads.depth)
+        self.neighbours = store.neighbours(reads.measures, liked, requests.people.index)
 
     def best(
         self, seeds: Rows, rows: Rows, k: int, *, depth: int = WHOLE, allowed: Mask | None = None

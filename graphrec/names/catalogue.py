@@ -32,12 +32,9 @@ class Features(NamedTuple):
 
     girls: Floats
     era: Floats
-    level: Floats
-    syllables: NDArray[np.uint8]
     initial: NDArray[np.uint8]
     ending: NDArray[np.int64]
     sound: NDArray[np.int64]
-    rhyme: NDArray[np.int64]
 
 
 class NameCatalogue:
@@ -199,12 +196,9 @@ class NameCatalogue:
         return Features(
             girls=traits.girls,
             era=np.column_stack([np.linalg.norm(span, axis=1) for span in spans]),
-            level=style.level,
-            syllables=traits.syllables,
             initial=letters_of(traits.keys, 1)[:, 0],
             ending=codes_of(np.array([key[-2:] for key in traits.keys.tolist()], np.bytes_)),
             sound=traits.sound,
-            rhyme=traits.rhyme,
         )
 
     @cached_property

@@ -156,5 +156,10 @@ class NameFacts:
         return np.column_stack([np.maximum(ends - width + 1, first), ends])
 
     @cached_property
+    def counted_periods(self) -> NDArray[np.bool_]:
+        """Which periods have any births, since a table may skip years."""
+        return np.asarray(self.curves[self.established].any(axis=(0, 1)))
+
+    @cached_property
     def _spellings(self) -> dict[str, str]:
         return dict(to_json(self.spellings))

@@ -95,10 +95,13 @@ def peak_years(steps: NDArray[np.uint8], facts: NameFacts) -> tuple[int, int]:
 
 
 def trend(steps: NDArray[np.uint8], facts: NameFacts) -> Trend | None:
-    """The last period against five years before; `None` if the name was given in neither."""
+    """The last period against five or more years before; `None` without births in either."""
     back = min(max(_TREND_YEARS // int(facts.years[2]), 1), len(steps) - 1)
-    now, before = int(steps[-1]), int(steps[-1 - back])
-    if not back or not (now or before):
+    earlier = np.flatnonzero(facts.counted_periods[: len(steps) - back])
+    if not back or not len(earlier):
+        return None
+    now, before = int(steps[-1]), int(steps[earlier[-1]])
+    if not (now or before):
         return None
     return "steady" if abs(now - before) < _TREND_STEPS else "rising" if now > before else "falling"
 

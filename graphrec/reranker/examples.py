@@ -1,7 +1,5 @@
 """From a fold's questions to labelled candidates, by the same code that serves requests."""
 
-from typing import NamedTuple
-
 import numpy as np
 from numpy.typing import NDArray
 
@@ -9,13 +7,12 @@ from graphrec.graph import attributes
 from graphrec.graph.compiled import chunks
 from graphrec.graph.graph import Graph
 from graphrec.graph.rows import Mask, Rows
-from graphrec.learning.boosting import Examples
 from graphrec.models.base import Reading, Reads
 from graphrec.models.requests import Requests
 from graphrec.reranker.folds import Fold
+from graphrec.reranker.labelled import Labelled
 from graphrec.reranker.panel import Panel
 from graphrec.reranker.signals import Signal
-from graphrec.reranker.trails import Floats
 from graphrec.store.base import Bundle, People
 from graphrec.store.memory import MemoryStore
 
@@ -23,28 +20,6 @@ _LABELS = np.array([1.0, 0.7], np.float32)  # Of the next item, and of the one a
 _WRONG_ANSWERS = 32  # How many a training question keeps, on average.
 _ANONYMOUS = 0.15  # Some questions lose their attributes, as anonymous requests have none.
 _BATCH = 512
-
-
-class Labelled(NamedTuple):
-    """Features by candidates, each candidate's label, and each question's number of candidates."""
-
-    features: Floats
-    labels: Floats
-    sizes: NDArray[np.int64]
-
-    @classmethod
-    def joined(cls, pieces: list["Labelled"]) -> "Labelled":
-        return cls(*(np.concatenate(arrays, axis=-1) for arrays in zip(*pieces, strict=True)))
-
-    def examples(self, baseline: Floats) -> Examples:
-        groups = np.arange(len(self.sizes)).repeat(self.sizes)
-        return Examples(self.features.T, self.labels, groups, baseline)
-
-    def precision(self, scores: NDArray[np.floating]) -> NDArray[np.float64]:
-        """For each question, the sum of label / rank under some scores."""
-        question = np.arange(len(self.sizes)).repeat(self.sizes)
-        ordered = Rows.sized(self.sizes, question, self.labels[np.lexsort((-scores, question))])
-        return np.bincount(question, ordered.weight / (ordered.places() + 1)).astype(np.float64)
 
 
 class Examiner:

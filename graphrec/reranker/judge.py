@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from graphrec.graph.compiled import THREADS
 from graphrec.learning.boosting import Booster
 from graphrec.parts import Parts, nest, within
-from graphrec.reranker.examples import Labelled
+from graphrec.reranker.labelled import Labelled
 from graphrec.reranker.prior import Prior
 from graphrec.reranker.trails import Floats
 

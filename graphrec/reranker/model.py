@@ -17,11 +17,12 @@ from graphrec.parts import Parts, add_note, from_json, nest, to_json, within
 from graphrec.reranker.judge import Judge
 from graphrec.reranker.panel import Panel, restore_signals
 from graphrec.reranker.prior import softmax
-from graphrec.reranker.scene import EDGES
+from graphrec.reranker.scene import EDGES, SEEDS
 from graphrec.reranker.signals import SIGNALS, Signal
 from graphrec.reranker.training import Training
 
 _LEAST_CHANCE = 1e-30  # Keeps every score above zero as a float32.
+_MARGIN = 1e-5  # Wins a tie, also once scores are float32.
 
 
 class _Fitted(NamedTuple):
@@ -70,7 +71,7 @@ class Reranker(Model):
 
     @cached_property
     def reads(self) -> Reads:
-        return Reads(frozenset({CO_OCCURS, FOLLOWED_BY, PRECEDED_BY}), EDGES)
+        return Reads(frozenset({CO_OCCURS, FOLLOWED_BY, PRECEDED_BY}), EDGES, latest=SEEDS)
 
     @cached_property
     def _name(self) -> str:
@@ -95,7 +96,7 @@ class Reranker(Model):
         scores = judge.score(panel.describe(head).features)
         if (new := head.column >= fitted_items).any():
             # The ranker cannot judge an item recorded since the fit: it keeps the votes' place.
-            scores[new] = scores[np.lexsort((-scores, head.owners()))][new]
+            scores[new] = scores[np.lexsort((-scores, head.owners()))][new] + _MARGIN
         chances = softmax(scores, head.lengths)
         scored = head.weighted(np.maximum(chances, _LEAST_CHANCE).astype(np.float32))
         reranked = strongest_first(scored, len(reading.catalogue), k)

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from graphrec.graph.compiled import kernel
 from graphrec.graph.rows import offsets_of
 from graphrec.parts import Parts
-from graphrec.reranker.examples import Labelled
+from graphrec.reranker.labelled import Labelled
 from graphrec.reranker.trails import Floats
 
 _RIDGE = 10.0

@@ -16,8 +16,8 @@ from graphrec.reranker.trails import Floats, Trail, as_shares, read_trail
 
 # Work is bounded: a request reads the strongest edges of its latest items only.
 EDGES = 150
-_SEEDS = 30
-_AGES = np.arange(_SEEDS)
+SEEDS = 30
+_AGES = np.arange(SEEDS)
 
 
 class Seeds(NamedTuple):
@@ -36,7 +36,7 @@ class Seeds(NamedTuple):
 # By weighting, then by the history's length, then by age.
 _WEIGHTS = np.tril(
     np.array([_AGES == 0, RECENCY**_AGES * (_AGES < 12), 1 / (1 + _AGES), _AGES >= 0])[:, None]
-    * np.ones((_SEEDS, 1))
+    * np.ones((SEEDS, 1))
 )
 _WEIGHTS /= _WEIGHTS.sum(axis=2, keepdims=True)
 
@@ -48,7 +48,7 @@ class Scene:
         self.reading, self.requests = reading, reading.requests
         self.width = len(reading.catalogue)
         self.popularity = reading.catalogue.popularity
-        history = self.history = self.requests.liked.pack(_SEEDS)
+        history = self.history = self.requests.liked.pack(SEEDS)
         weights = _WEIGHTS[:, history.lengths[history.owners()] - 1, history.places()]
         self.seeds = Seeds(*map(history.weighted, np.ascontiguousarray(weights)))
         self.each = Rows.singles(np.arange(len(self.requests), dtype=np.int32))

@@ -10,9 +10,10 @@ from graphrec.graph.logs import crawlers
 from graphrec.graph.rows import Mask
 from graphrec.parts import Parts, nest
 from graphrec.progress import step
-from graphrec.reranker.examples import Examiner, Labelled
+from graphrec.reranker.examples import Examiner
 from graphrec.reranker.folds import Fold, Folds
 from graphrec.reranker.judge import Judge
+from graphrec.reranker.labelled import Labelled
 from graphrec.reranker.panel import restore_signals
 from graphrec.reranker.signals import SIGNALS, Signal
 from graphrec.reranker.survey import Survey, has_clock

@@ -1,7 +1,8 @@
 """The narrow interface that models are written against. They never ask which store they have."""
 
 from collections.abc import Callable, Collection, Sequence
-from typing import Any, NamedTuple, Protocol, TypeVar, cast
+from contextlib import AbstractContextManager
+from typing import Any, NamedTuple, Protocol, TypeAlias, TypeVar, cast
 
 from graphrec.errors import StoreError
 from graphrec.graph.attributes import Attributes
@@ -45,6 +46,12 @@ class Bundle:
         return cast(T, self._restored[name])
 
 
+Auth: TypeAlias = tuple[str, str] | None
+# The new parts, from the events as they are and the bundle as it was.
+Refit: TypeAlias = Callable[[Graph, Bundle], Parts]
+Turn: TypeAlias = AbstractContextManager[Any]
+
+
 class Store(Protocol):
     """Every call takes a batch, and one request is a batch of one.
 
@@ -74,8 +81,11 @@ class Store(Protocol):
     def snapshot(self) -> Graph:
         """The whole graph in memory, as of the latest `people`. Callers only read it."""
 
-    def publish(self, parts: Parts, fitted_on: Graph) -> None:
-        """Replace the bundle, and whatever else the store derives from a whole graph."""
+    def refresh(self, refit: Refit, turn: Turn) -> None:
+        """Replace the bundle, and whatever else the store derives from a whole graph.
+
+        Other calls go on meanwhile, except while this holds `turn`.
+        """
 
     def close(self) -> None:
         """Let go of any connection."""
@@ -87,6 +97,10 @@ def check_format(found: int, place: object) -> None:
             f"{place} was written by a newer graphrec (format {found}; this one reads up to "
             f"{FORMAT}). Upgrade graphrec to open it."
         )
+
+
+def fitted_anew(place: object) -> StoreError:
+    return StoreError(f"{place} was fitted anew meanwhile; it stays as it is.")
 
 
 def refuse_to_lose(recorded: Collection[str], graph: Graph, place: object) -> None:

@@ -4,12 +4,11 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from graphrec.errors import StoreError
 from graphrec.graph.changes import Change, Forget, Record
 from graphrec.graph.graph import Graph
 from graphrec.ids import Id
 from graphrec.parts import Parts
-from graphrec.store.base import Bundle, People, refuse_to_lose
+from graphrec.store.base import Bundle, People, fitted_anew, refuse_to_lose
 from graphrec.store.drafts import check_file_name, drafted
 from graphrec.store.memory import MemoryStore
 from graphrec.store.model_file import ModelFile
@@ -37,7 +36,7 @@ class FileStore(MemoryStore):
     def apply(self, change: Change) -> int:
         with self._changing():
             if isinstance(change, Record):
-                change = Record(self.graph.unseen(change.events))
+                change = Record(change.unseen(self.graph.receipts.places))
             revision = self.graph.revision
             count = self.graph.apply(change)
             # Only what took effect is written: a repeated event may name someone since forgotten.
@@ -49,10 +48,10 @@ class FileStore(MemoryStore):
                 self._replayed = self.file.append(change)
             return count
 
-    def publish(self, parts: Parts, fitted_on: Graph) -> None:
+    def _publish(self, parts: Parts, fitted_on: Graph) -> None:
         with self._changing():
             if self.graph.receipts.origin != fitted_on.receipts.origin:
-                raise StoreError(f"{self.file.path} was fitted anew meanwhile; it stays as it is.")
+                raise fitted_anew(self.file.path)
             self._write_graph(self.graph)
             self._bundle_stamp = self.file.write("bundle", parts)
             self.bundle = Bundle(parts)

@@ -10,7 +10,7 @@ from graphrec.graph.rows import Indices, Rows
 from graphrec.graph.similarity import Measure, Neighbours, nearest_users
 from graphrec.ids import Id
 from graphrec.parts import Parts
-from graphrec.store.base import Bundle, People
+from graphrec.store.base import Bundle, People, Refit, Turn
 
 
 class MemoryStore:
@@ -52,7 +52,16 @@ class MemoryStore:
     def snapshot(self) -> Graph:
         return self.graph
 
-    def publish(self, parts: Parts, fitted_on: Graph) -> None:
+    def refresh(self, refit: Refit, turn: Turn) -> None:
+        with turn:
+            self.people([])
+            frozen, bundle = self.graph.to_parts(), self.bundle
+        graph = Graph.from_parts(frozen)
+        parts = refit(graph, bundle)
+        with turn:
+            self._publish(parts, graph)
+
+    def _publish(self, parts: Parts, fitted_on: Graph) -> None:
         self.bundle = Bundle(parts)
 
     def close(self) -> None:

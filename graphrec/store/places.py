@@ -8,10 +8,9 @@ from typing import TypeAlias
 from graphrec.graph.graph import Graph
 from graphrec.parts import Parts
 from graphrec.store import file
-from graphrec.store.base import Store
+from graphrec.store.base import Auth, Store
 
 Place: TypeAlias = str | PathLike[str]
-Auth: TypeAlias = tuple[str, str] | None
 
 
 def is_uri(place: Place) -> bool:

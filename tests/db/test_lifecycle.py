@@ -54,10 +54,10 @@ def test_the_password_is_in_one_private_file(plain_neo4j):
 
 
 def test_the_password_is_given_for_that_server_alone(plain_neo4j):
-    """`local_password` only compares addresses: nothing is sent to any of these."""
-    port, password = plain_neo4j.server.port, plain_neo4j.auth[1]
+    """`server_at` only compares addresses: nothing is sent to any of these."""
+    port = plain_neo4j.server.port
     for uri in (plain_neo4j.uri, f"neo4j://localhost:{port}", f"bolt://LOCALHOST:{port}/"):
-        assert db.local_password(uri) == password
+        assert db.server_at(uri) == plain_neo4j.server
     for uri in (
         f"neo4j://127.0.0.1:{free_ports(1)[0]}",
         f"neo4j://127.0.0.1:{plain_neo4j.server.http_port}",
@@ -67,15 +67,15 @@ def test_the_password_is_given_for_that_server_alone(plain_neo4j):
         "neo4j://localhost:port",
         "names.graphrec",
     ):
-        assert db.local_password(uri) is None
+        assert db.server_at(uri) is None
 
 
 @pytest.mark.skipif(not socket.has_dualstack_ipv6(), reason="no IPv6")
 def test_localhost_gets_no_password_while_another_program_has_its_ipv6_side(plain_neo4j):
     port = plain_neo4j.server.port
     with socket.create_server(("::1", port), family=socket.AF_INET6):
-        assert db.local_password(f"neo4j://localhost:{port}") is None
-        assert db.local_password(plain_neo4j.uri) == plain_neo4j.auth[1]
+        assert db.server_at(f"neo4j://localhost:{port}") is None
+        assert db.server_at(plain_neo4j.uri) == plain_neo4j.server
 
 
 def test_status_and_a_second_start_describe_the_running_server(plain_neo4j):
@@ -95,6 +95,8 @@ def test_status_and_a_second_start_describe_the_running_server(plain_neo4j):
         }
     with pytest.raises(UsageError, match="already running"):
         start_in(server.directory)
+    with pytest.raises(UsageError, match="another heap"):
+        db.start(server.directory, heap="3g")
 
 
 def test_data_and_password_outlive_a_stop(plain_neo4j):
@@ -105,7 +107,7 @@ def test_data_and_password_outlive_a_stop(plain_neo4j):
     status = run("status", "--dir", directory, "--format", "json")
     assert (status.exit_code, json.loads(status.stdout)) == (1, {"running": False})
     with socket.create_server(("127.0.0.1", urlsplit(plain_neo4j.uri).port)):
-        assert db.local_password(plain_neo4j.uri) is None
+        assert db.server_at(plain_neo4j.uri) is None
     plain_neo4j.start()
     assert ask(plain_neo4j, "MATCH (note:Note) RETURN note.text") == ["kept"]
 

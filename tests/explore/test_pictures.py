@@ -74,8 +74,15 @@ def test_graphml_holds_names_attributes_and_weights(tmp_path):
     assert network["<A&B>"] == {"Zoë": {"weight": 2}, "Cy": {"weight": 1}}
 
 
-def test_a_graph_past_the_limit_is_not_exported(tmp_path, monkeypatch):
-    monkeypatch.setattr("graphrec.explore.pictures.MOST_EXPORTED", 2)
-    with pytest.raises(UsageError, match="over 2 edges"):
-        export_graphml(fit({1: ["Ann", "Bo", "Cy"]}), tmp_path / "names.graphml")
-    assert not any(tmp_path.iterdir())
+@pytest.mark.parametrize("item", ["\"Q\" 'q'", "tab\there", "  </graph>", "<graph "])
+def test_graphml_keeps_any_id_as_text(tmp_path, item):
+    export_graphml(fit({1: [item, "b"]}, names=False), tmp_path / "out.graphml")
+    network = nx.read_graphml(tmp_path / "out.graphml")
+    assert (len(network), network["b"]) == (2, {item: {"weight": 1}})
+
+
+def test_a_graph_without_names_is_exported(tmp_path):
+    rec = fit({1: ["Ann"]})
+    rec.forget(1)
+    export_graphml(rec, tmp_path / "out.graphml")
+    assert len(nx.read_graphml(tmp_path / "out.graphml")) == 0

@@ -12,6 +12,7 @@ from graphrec.cli import explore
 from graphrec.errors import UnknownItemError, UsageError
 from graphrec.explore import ask, library
 from graphrec.explore.queries import literal
+from graphrec.ids import name_key
 
 each_query = pytest.mark.parametrize("query", library().values(), ids=library())
 
@@ -56,6 +57,14 @@ def test_it_only_reads_and_runs_as_browser_would_send_it(database, query):
 )
 def test_any_spelling_of_a_name_finds_it_in_cypher_alone(database, typed, name):
     assert database.query(library()["about"].body, {"name": typed})[1][0]["name"] == name
+
+
+def test_every_query_finds_a_name_as_python_does(database):
+    keys = {re.search(r"THEN (toLower.*?)\s+ELSE", q.body, re.DOTALL) for q in library().values()}
+    (key,) = {found[1] for found in keys if found}
+    for typed in [f"D{mark}Arcy" for mark in "'’‘ʼ`´"]:
+        found = database.query(f"WITH $typed AS typed RETURN {key}", {"typed": typed})[1]
+        assert found[0][0] == name_key(typed)
 
 
 def test_a_literal_is_the_same_text(database, awkward):

@@ -87,3 +87,14 @@ def test_a_year_is_given_once(saved):
 def test_a_damaged_archive(saved):
     with pytest.raises(DataError, match=r"names\.zip cannot be read"):
         read_births(saved("PK not really", "names.zip"))
+
+
+def test_a_tie_for_the_first_rank_is_still_a_rank(saved):
+    text = "name,count,sex,position\nMia,5,f,1\nIda,5,f,1\nEva,3,f,3\n"
+    assert read_births(saved(text), year=2020)["name"].tolist() == ["Mia", "Ida", "Eva"]
+
+
+def test_national_and_state_files_are_not_added_together(saved):
+    saved("Nan,F,9\n", "yob2001.txt")
+    with pytest.raises(DataError, match="count the same births"):
+        read_births(saved("AK,F,2001,Nan,9\n", "AK.TXT").parent)

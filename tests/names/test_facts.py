@@ -79,3 +79,10 @@ def test_nonsense_gets_no_guess(facts):
 def test_the_shipped_data_is_small():
     data = files("graphrec.names") / "data"
     assert sum(len(file.read_bytes()) for file in data.iterdir()) < 2_000_000
+
+
+def test_a_trend_skips_the_years_that_a_table_lacks():
+    rows = [("Ada", 900, 2010), ("Ida", 100, 2010), ("Ada", 100, 2023), ("Ida", 900, 2023)]
+    table = pd.DataFrame(rows, columns=["name", "count", "year"]).assign(sex="f")
+    facts = NameFacts.from_births(table)
+    assert [profile(name, facts).trend for name in ("Ada", "Ida")] == ["falling", "rising"]

@@ -12,8 +12,8 @@ from graphrec.errors import UsageError
 from graphrec.evaluation import splits
 from graphrec.loaders import read_log
 from graphrec.reranker import Reranker, training
-from graphrec.reranker.examples import Labelled
 from graphrec.reranker.judge import Judge
+from graphrec.reranker.labelled import Labelled
 from tests.logs import NAMES, items, random_events, real_data
 
 USERS = list(range(0, 900, 45))
@@ -149,3 +149,11 @@ def test_settings_that_make_no_sense_are_refused(settings):
 def test_deskdrop_reaches_its_floor():
     split = splits.challenge(read_log(real_data("deskdrop.csv.gz")))
     assert graphrec.evaluate(split, ["default"])["map"][0] >= 0.17
+
+
+def test_after_a_refresh_a_typed_history_is_asked_at_the_latest_event(log_and_items):
+    rec = Recommender("fusion").fit(log_and_items[0])
+    rec.record([{"user": 5000 + at, "item": NAMES[1], "time": 9000 + at} for at in range(300)])
+    now, then = (rec.refresh().recommend([NAMES[0]], 50, **at) for at in ({}, {"time": 9299}))
+    pd.testing.assert_frame_equal(now, then)
+    assert NAMES[1] in items(now)

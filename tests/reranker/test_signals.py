@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from graphrec.graph.events import Histories
@@ -28,10 +29,10 @@ def graph(log_and_items):
     return build_graph(replace(log, items=items))
 
 
-def features(graph, names, users, time=None):
+def features(graph, names, users, **options):
     """Each feature of every item for some users: by name, an array of users by items."""
     store, users = MemoryStore(graph, Bundle({})), np.array(users, np.int32)
-    requests = Requests.of(store.people_at(users), graph.catalogue.eligible, time=time)
+    requests = Requests.of(store.people_at(users), graph.catalogue.eligible, **options)
     signals = [SIGNALS[name](SIGNALS[name].fit(Survey(graph))) for name in names]
     panel = Panel(signals, Reading(store, store.bundle, requests, Reranker().reads))
     width = len(graph.catalogue)
@@ -102,7 +103,7 @@ def test_time_signals_see_only_the_past(graph):
     other = graph.with_histories(Histories(offsets, later))
 
     before, after = (
-        features(version, ["trends", "peers"], users, now) for version in (graph, other)
+        features(version, ["trends", "peers"], users, time=now) for version in (graph, other)
     )
     timed = [name for name in before if "against" not in name and "usual" not in name]
     timed = [name for name in timed if "lift" not in name]
@@ -131,3 +132,33 @@ def test_spelling_is_never_read_for_opaque_ids_nor_positions_as_a_clock():
     events = events_of({1: ["Ann", "Bo"], 2: ["Bo", "Cy"]}).assign(position=[1, 2, 1, 2])
     signals = Training(Reranker(), build_graph(read_log(events, names=False))).signals
     assert signals == ["sequence", "together", "two-steps", "embedding", "popularity"]
+
+
+def shelved(**columns):
+    """150 items, of which the last is the most popular."""
+    names = [f"Item{at}" for at in range(150)]
+    histories = {at: [name] for at, name in enumerate(names)} | {200: names[-1:], 201: names[-1:]}
+    log = read_log(events_of(histories), names=True)
+    return build_graph(replace(log, items=pd.DataFrame({"item": names, **columns})))
+
+
+def test_a_category_reaches_its_most_popular_items():
+    reached = features(shelved(shelf="one"), ["attributes"], [0])["in the same attribute shelf"][0]
+    assert (reached[-1], reached[-2]) == (1, 0)
+
+
+def test_an_attribute_may_be_called_like_a_trait_of_names():
+    graph = shelved(length=range(150), sound="loud")
+    both, *each = (
+        features(graph, names, [0]).keys() - {"votes"}
+        for names in (["attributes", "names"], ["attributes"], ["names"])
+    )
+    assert len(both) == sum(map(len, each))
+
+
+@pytest.mark.parametrize("codes", [[0] * 10 + [1] * 90, list(range(20)) * 50])
+def test_peers_tell_numbered_groups_apart(codes):
+    events = events_of({user: [f"item{code}"] for user, code in enumerate(codes)})
+    graph = build_graph(read_log(events.assign(group=codes), user_attributes=["group"]))
+    usual = features(graph, ["peers"], [len(codes) - 1], repeat=True)["usual by group"][0]
+    assert usual.tolist() == [0] * max(codes) + [1]

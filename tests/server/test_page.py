@@ -183,3 +183,31 @@ def test_a_visitor_needs_no_token_and_names_stay_text(visit, model, monkeypatch)
         expect(page.locator("main img")).to_have_count(0)
         expect(page.locator("footer")).to_contain_text("this browser only")
         assert stored(page, model) == []
+
+
+def test_a_completion_is_taken_whole(visit, model):
+    with graphrec.load(model) as rec:
+        rec.record(3, "Tiger, Hidden")
+    with Served(model) as server:
+        page = visit(server)
+        page.fill("#name", "Tig")
+        page.get_by_role("option", name="Tiger, Hidden").click()
+        expect(page.locator("#marks")).to_contain_text("Tiger, Hidden")
+
+
+def test_forgetting_waits_for_a_server_that_takes_no_changes(visit, site):
+    page = visit(site)
+    like(page, "Clara")
+    assert stored(page, site.file) == [("Clara", False)]
+    (user, _) = page.evaluate("JSON.parse(localStorage.graphrec).users")
+    page.route("**/health", lambda route: route.fulfill(json={"may_write": False}))
+    page.reload()
+    settled(page)
+    page.on("dialog", lambda dialog: dialog.accept())
+    page.click("#forget")
+    expect(page.locator("#toast")).to_contain_text("come back")
+    page.unroute("**/health")
+    page.reload()
+    stored(page, site.file)
+    with graphrec.load(site.file) as rec:
+        assert user not in rec.events()["user"].tolist()

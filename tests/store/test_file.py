@@ -67,11 +67,13 @@ def test_two_processes_write_to_one_file_while_a_third_reads(path):
 
 def test_a_reader_sees_a_new_fit_and_a_stale_refresh_does_not_undo_it(path):
     with load(path) as reader:
-        store = reader._fitted
-        stale = store.bundle.parts, store.snapshot()
-        Recommender("popular", path).fit(events_of({1: ["Di", "Ed"]})).close()
+
+        def overtaken(graph, bundle):
+            Recommender("popular", path).fit(events_of({1: ["Di", "Ed"]})).close()
+            return bundle.parts
+
         with pytest.raises(StoreError, match="fitted anew"):
-            store.publish(*stale)
+            reader._fitted.refresh(overtaken, reader._lock)
         assert items(reader.recommend()) == ["Di", "Ed"]
 
 

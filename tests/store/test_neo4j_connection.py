@@ -78,3 +78,14 @@ def test_an_unknown_host_is_named(monkeypatch, code):
     monkeypatch.setattr(socket, "getaddrinfo", unknown)
     with pytest.raises(StoreUnavailableError, match="localhost:1"):
         graphrec.load("neo4j://localhost:1", ("neo4j", "unused"))
+
+
+def test_a_found_password_is_not_sent_to_the_next_holder_of_the_port(plain_neo4j):
+    with graphrec.Recommender("popular", plain_neo4j.uri).fit(LOG) as rec:
+        plain_neo4j.kill()
+        with socket.create_server(("127.0.0.1", plain_neo4j.server.port)) as newcomer:
+            newcomer.setblocking(False)
+            with pytest.raises(StoreUnavailableError):
+                rec.recommend()
+            with pytest.raises(BlockingIOError):
+                newcomer.accept()

@@ -27,7 +27,7 @@ from graphrec import Recommender
 from graphrec.store.neo4j.connection import Database
 from tests.logs import names_log, random_events
 
-def dying(database, work, write=Database.write):
+def dying(database, work, *patience, write=Database.write):
     def watched(run):
         def run_and_die(name, /, **parameters):
             records = run(name, **parameters)
@@ -35,7 +35,7 @@ def dying(database, work, write=Database.write):
                 os.kill(os.getpid(), signal.SIGKILL)
             return records
         return work(run_and_die)
-    return write(database, watched)
+    return write(database, watched, *patience)
 
 Database.write = dying
 Recommender("popular", sys.argv[1]).fit(names_log(random_events(1)), replace=True)
@@ -226,3 +226,23 @@ def test_names_without_events_keep_their_content_edges(neo4j):
     assert sorted(
         cypher(neo4j, "MATCH (a)-[r]->(b) RETURN type(r), a.index, b.index, r.weight")
     ) == sorted((kind, *edge) for kind in edges for edge in zip(*edges[kind], strict=True))
+
+
+def test_a_refresh_lets_requests_through_and_yields_to_a_new_load(neo4j):
+    with fit(neo4j, LOG) as rec, ThreadPoolExecutor(1) as elsewhere:
+
+        def overtaken(graph, bundle):
+            assert len(elsewhere.submit(rec.recommend).result(30)) == 10
+            fit(neo4j, OTHER_LOG, replace=True).close()
+            return bundle.parts
+
+        with pytest.raises(StoreError, match="fitted anew"):
+            rec._fitted.refresh(overtaken, rec._lock)
+
+
+def test_a_client_that_only_writes_takes_up_a_new_graphs_clock(neo4j):
+    dated = EVENTS.assign(time=pd.to_datetime(EVENTS["time"], format="%Y"))
+    with fit(neo4j, names_log(dated)) as rec:
+        fit(neo4j, LOG, replace=True).close()
+        rec.record(100, "Recorded")
+        assert rec.events()["time"].max() == EVENTS["time"].max()

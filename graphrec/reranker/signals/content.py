@@ -17,13 +17,11 @@ from graphrec.reranker.signals.vectors import cosines
 from graphrec.reranker.survey import Survey
 from graphrec.reranker.trails import Trail
 
-_MEMBERS = 100  # How many of a category's items a history can reach through it.
+_MEMBERS = 100  # How many of a category's most popular items a history reaches through it.
 
 
 class _Content(Signal):
     """Items have codes, numbers and vectors, and relations that need no log."""
-
-    reads_events = False
 
     def __init__(self, parts: Parts) -> None:
         self._codes, self._numbers, self._vectors = (
@@ -69,13 +67,16 @@ class ItemAttributes(_Content):
     def fit(cls, survey: Survey) -> Parts:
         graph = survey.graph
         items, parts = _eligible(graph), {}
-        for name, cells in attributes.to_table(graph.catalogue.attributes, items).items():
+        for header, cells in attributes.to_table(graph.catalogue.attributes, items).items():
+            name = f"attribute {header}"  # A column may be called "length", as a name's trait is.
             encoded = Attribute.fit(cells, kind_of(cells), np.arange(len(items))).encode(cells)
             codes = parts[f"code/{name}"] = _codes(graph, items, encoded.codes, cells.notna())
             if encoded.values.shape[1]:
                 parts[f"number/{name}"] = _numbers(graph, items, encoded.values[:, 0])
             else:
-                members = _grouped(codes[items], items, (codes[items] > 0), len(codes))
+                ranked = graph.catalogue.most_popular
+                ranked = ranked[codes[ranked] > 0]
+                members = _grouped(codes[ranked], ranked, np.ones(len(ranked)), len(codes))
                 parts |= nest(f"members/{name}", members.pack(_MEMBERS).to_parts())
         return parts
 
@@ -85,6 +86,7 @@ class Spelling(_Content):
 
     name = "names"
     phrase = "its sound, spelling and era"
+    reads_events = False
 
     @classmethod
     def applies(cls, graph: Graph) -> bool:

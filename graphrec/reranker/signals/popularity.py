@@ -5,7 +5,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from graphrec.graph.pagerank import as_matrix
 from graphrec.graph.rows import Rows
 from graphrec.models.requests import RECENCY
 from graphrec.parts import Parts, nest, within
@@ -68,7 +67,7 @@ class Popularity(Signal):
 
 def _stages(followers: Rows) -> Floats:
     """Items on one line, so that what follows an item lies about one step after it (HodgeRank)."""
-    follows = as_matrix(followers, followers.height)
+    follows = followers.as_matrix(followers.height)
     leaving, arriving = follows.sum(axis=1), follows.sum(axis=0)
     stage = np.zeros(followers.height, np.float32)
     for _ in range(15):

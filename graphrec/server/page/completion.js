@@ -2,6 +2,7 @@
 
 import { get, turns } from "./api.js";
 import { html } from "./dom.js";
+import { splitNames } from "./filters.js";
 
 export function completing(input, list, choose) {
   const newTurn = turns();
@@ -12,7 +13,7 @@ export function completing(input, list, choose) {
     [names, active] = [found, at];
     const option = (name, place) => {
       const state = { id: `option-${place}`, role: "option", "aria-selected": place === active };
-      return html("li", { ...state, click: () => submit(name) }, name);
+      return html("li", { ...state, click: () => submit([name]) }, name);
     };
     list.replaceChildren(...names.map(option));
     list.hidden = !names.length;
@@ -25,10 +26,10 @@ export function completing(input, list, choose) {
     show([]);
   }
 
-  function submit(text) {
+  function submit(chosen) {
     input.value = "";
     close();
-    choose(text);
+    choose(chosen);
   }
 
   input.addEventListener("input", async () => {
@@ -50,6 +51,6 @@ export function completing(input, list, choose) {
   list.addEventListener("mousedown", (event) => event.preventDefault()); // Or the blur comes first.
   input.form.addEventListener("submit", (event) => {
     event.preventDefault();
-    submit(names[active] ?? input.value);
+    submit(active < 0 ? splitNames(input.value) : [names[active]]);
   });
 }

@@ -77,6 +77,7 @@ export function toggleKept(item) {
   change(toggle);
 }
 
+export const hasUnsent = () => state.outbox.length > 0;
 export const canUndo = () => undoable.length > 0;
 export const undo = () => change(undoable.pop());
 
@@ -100,8 +101,11 @@ const LETTERS = {
   forget: (whom) => remove("users", whom),
 };
 
+// What the server once recorded must be taken back, even if it takes no changes just now.
 function enqueue(verb, content) {
-  if (recording) state.outbox.push({ key: newId(), verb, content });
+  state.recorded ||= recording;
+  const owed = verb === "record" ? recording : state.recorded;
+  if (owed) state.outbox.push({ key: newId(), verb, content });
 }
 
 // In order, and again until acknowledged. An event's id makes it count once.
@@ -117,6 +121,7 @@ async function send() {
         await pause();
         continue;
       }
+      if (verb !== "record") break; // It is sent again at the next change or visit.
     }
     update(() => (state.outbox = state.outbox.filter((letter) => letter.key !== key)));
   }

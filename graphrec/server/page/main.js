@@ -5,7 +5,7 @@ import { completing } from "./completion.js";
 import { showDetails, wide } from "./details.js";
 import { byId, html } from "./dom.js";
 import * as family from "./family.js";
-import { filters, splitNames, watchFilters } from "./filters.js";
+import { filters, watchFilters } from "./filters.js";
 import { actions, mark, showMarks, showShortlist, showSuggestions, tell } from "./lists.js";
 
 const PAGE = 16;
@@ -86,8 +86,8 @@ function startOver() {
   update();
 }
 
-async function add(text) {
-  const [notice, names, whose] = [byId("unknown"), splitNames(text), parents];
+async function add(names) {
+  const [notice, whose] = [byId("unknown"), parents];
   notice.replaceChildren();
   try {
     const { unknown, did_you_mean } = await post("recommend", { history: names, k: 1 });
@@ -95,13 +95,13 @@ async function add(text) {
     const spelt = await Promise.all(known.map((item) => get("describe", { item })));
     for (const { name } of spelt) mark(String(name), "like", whose);
     for (const name of unknown) {
-      const offer = (other) => html("button", { class: "link", click: () => add(other) }, other);
+      const offer = (other) => html("button", { class: "link", click: () => add([other]) }, other);
       const offers = did_you_mean[name].map(offer);
       notice.append(` “${name}” is not known here.`, offers.length ? " Try:" : "", ...offers);
     }
   } catch (error) {
     notice.textContent = inWords(error);
-    byId("name").value ||= text;
+    byId("name").value ||= names.join(", ");
   }
 }
 
@@ -136,7 +136,8 @@ addEventListener("keydown", (event) => {
 byId("forget").addEventListener("click", () => {
   if (!confirm("Forget both lists and the shortlist? This cannot be undone.")) return;
   family.forget();
-  tell("Forgotten");
+  const later = family.hasUnsent() && !server.may_write;
+  tell(later ? "Forgotten here. The server takes no changes now; come back to tell it." : "Forgotten");
 });
 
 byId("filters").hidden = !server.given_names;

@@ -8,13 +8,12 @@ from contextlib import contextmanager, suppress
 from typing import Any, Protocol, Self, TypeVar
 
 import neo4j
-import pandas as pd
 from neo4j import exceptions
-from neo4j.time import Date, DateTime
 
 from graphrec.cypher import statement
 from graphrec.errors import StoreError, StoreUnavailableError, UsageError
-from graphrec.store.places import Auth
+from graphrec.store.base import Auth
+from graphrec.store.neo4j.credentials import credentials
 
 T = TypeVar("T")
 
@@ -41,7 +40,7 @@ class Database:
                 "NEO4J_PASSWORD, or pass auth=(name, password)."
             )
         self.uri = uri
-        self._auth = _credentials(uri, auth)
+        self._auth = credentials(uri, auth)
         self._name = os.environ.get("NEO4J_DATABASE") or None
         self._driver = self._connect()
         # On a cluster, bookmarks make a read wait for this client's own writes.
@@ -62,8 +61,8 @@ class Database:
         with self._explained():
             return self._query(text, parameters)
 
-    def write(self, work: Callable[[Run], T]) -> T:
-        """Do some work in one transaction. After a passing failure, all of it is done again."""
+    def write(self, work: Callable[[Run], T], patience: float = _PATIENCE_SECONDS) -> T:
+        """Do some work in one transaction, and all of it again if it fails for a few seconds."""
 
         def attempt(transaction: neo4j.ManagedTransaction) -> T:
             def run(name: str, /, **parameters: Any) -> list[neo4j.Record]:
@@ -71,7 +70,7 @@ class Database:
 
             return work(run)
 
-        with self._explained(), self._session(neo4j.WRITE_ACCESS) as session:
+        with self._explained(), self._session(neo4j.WRITE_ACCESS, patience) as session:
             return session.execute_write(attempt)
 
     def define(self, name: str) -> None:
@@ -103,7 +102,6 @@ class Database:
                 auth=self._auth,
                 connection_timeout=_PATIENCE_SECONDS,
                 connection_acquisition_timeout=5 * _PATIENCE_SECONDS,
-                max_transaction_retry_time=_PATIENCE_SECONDS,
                 initial_retry_delay=0.1,
                 notifications_min_severity="OFF",
                 telemetry_disabled=True,
@@ -111,12 +109,13 @@ class Database:
         except (exceptions.ConfigurationError, ValueError) as error:
             raise UsageError(f"{advice} {error}") from error
 
-    def _session(self, mode: str) -> neo4j.Session:
+    def _session(self, mode: str, patience: float = _PATIENCE_SECONDS) -> neo4j.Session:
         return self._driver.session(
             database=self._name,
             default_access_mode=mode,
             bookmark_manager=self._bookmarks,
             fetch_size=-1,
+            max_transaction_retry_time=patience,
         )
 
     def _query(
@@ -167,34 +166,7 @@ class Database:
         if code.endswith("AccessMode"):
             return StoreError("This query would write to the database. Give one that only reads.")
         if "OutOfMemory" in code:
-            return StoreError(f"{said} Give it a larger heap: `graphrec db start --heap 8g`.")
+            return StoreError(f"{said} Stop it, and start it with a larger --heap, such as 8g.")
         if isinstance(error, exceptions.TransientError) or code.endswith("EntityNotFound"):
             return StoreUnavailableError(f"{said} Try again.")
         return StoreError(said)
-
-
-def read_query(
-    uri: str, query: str, auth: Auth = None, parameters: Mapping[str, Any] | None = None
-) -> pd.DataFrame:
-    """The result of a read-only query on any graph, with Neo4j's dates as pandas times."""
-    with Database(uri, auth) as database:
-        columns, records = database.query(query, parameters)
-    cells = {name: [record[at] for record in records] for at, name in enumerate(columns)}
-    return pd.DataFrame({name: _column(values) for name, values in cells.items()})
-
-
-def _column(values: list[Any]) -> Any:
-    kinds = set(map(type, values)) - {type(None)}
-    if kinds and kinds <= {Date, DateTime}:
-        return pd.to_datetime([value and value.to_native() for value in values], utc=True)
-    # Beside a null, pandas would turn integers into floats, and round long ids.
-    return pd.array(values, "Int64") if kinds == {int} and None in values else values
-
-
-def _credentials(uri: str, auth: Auth) -> Auth:
-    if auth is not None:
-        return auth
-    from graphrec.db import local_password
-
-    password = os.environ.get("NEO4J_PASSWORD") or local_password(uri)
-    return (os.environ.get("NEO4J_USERNAME") or "neo4j", password) if password else None

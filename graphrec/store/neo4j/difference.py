@@ -8,6 +8,7 @@ import numpy as np
 from graphrec.graph.counts import distinct_before_and_after, membership_changes
 from graphrec.graph.events import ANY, Events
 from graphrec.graph.relations import FOLLOWED_BY, PRECEDED_BY, Edges, Relation, edge_changes
+from graphrec.graph.rows import Indices
 from graphrec.graph.schema import Schema
 from graphrec.store.neo4j.connection import Run
 from graphrec.store.neo4j.layout import WEIGHTS, batches, pair_relations
@@ -40,14 +41,17 @@ class Difference:
         self.popularity.update(dict(zip(items.tolist(), delta.tolist(), strict=True)))
         return new
 
-    def write_edges(self, run: Run) -> None:
+    def write_edges(self, run: Run, popularity: Indices) -> None:
         held = [self._summed(relation) if relation in self._edges else None for relation in WEIGHTS]
         pairs = set[tuple[int, int]]().union(*filter(None, held))
-        # A pair goes to the name that has more of them, so that few rows are walked.
-        load = Counter(chain.from_iterable(pairs))
+        # A pair goes to the name whose row is the shorter walk for each of its pairs.
+        cost = {
+            name: (1 + int(popularity[name : name + 1].sum())) / count
+            for name, count in Counter(chain.from_iterable(pairs)).items()
+        }
         groups: defaultdict[int, dict[str, list[int | None]]] = defaultdict(dict)
         for pair in pairs:
-            name, other = pair if load[pair[0]] > load[pair[1]] else pair[::-1]
+            name, other = pair if cost[pair[0]] < cost[pair[1]] else pair[::-1]
             groups[name][str(other)] = [None if each is None else each[pair] for each in held]
         listed = [{"name": name, "changes": changes} for name, changes in groups.items()]
         for some in batches(listed, _GROUPS_A_STATEMENT):

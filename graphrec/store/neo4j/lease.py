@@ -17,6 +17,7 @@ T = TypeVar("T")
 Places: TypeAlias = NDArray[np.intp]
 
 _LANES = 2
+_PATIENCE_SECONDS = 30  # A short outage should not cost a long load.
 _EDGES_A_WRITE = 12_000
 # Nodes have one of four colours, and the colours of its ends give a relationship its shift.
 # Shifts 2n and 2n + 1 have no colour in common, so two lanes write them without waiting.
@@ -47,7 +48,7 @@ class Lease:
                 )
             return work(run)
 
-        return self.database.write(checked)
+        return self.database.write(checked, _PATIENCE_SECONDS)
 
     def run(self, name: str, /, **parameters: Any) -> list[Any]:
         """One statement as a transaction of its own."""

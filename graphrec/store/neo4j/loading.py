@@ -11,7 +11,6 @@ from graphrec.graph.attributes import Attributes
 from graphrec.graph.compiled import chunks
 from graphrec.graph.graph import Graph
 from graphrec.graph.logs import crawlers
-from graphrec.graph.pagerank import as_matrix
 from graphrec.graph.relations import CO_OCCURS, FOLLOWED_BY
 from graphrec.graph.rows import Indices
 from graphrec.graph.vocabulary import Vocabulary
@@ -93,7 +92,7 @@ def load_pairs(lease: Lease, graph: Graph, count: int) -> None:
                 continue
             weights = {"weight": rows.weight[once]}
             for relation in pair_relations(graph.catalogue.schema)[1:]:
-                narrower = as_matrix(graph.counts.count(relation, items), width)
+                narrower = graph.counts.count(relation, items).as_matrix(width)
                 narrower.sort_indices()
                 weights[WEIGHTS[relation]] = narrower[row, target]
             _connect(lease, "CO_OCCURS", items[row], target, weights, advance)

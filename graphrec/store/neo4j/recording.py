@@ -27,12 +27,9 @@ def write_change(run: Run, mirror: Mirror, change: Change) -> "Draft":
     match change:
         case Record(events):
             seen = {known["id"] for known in run("receipts", ids=[event.id for event in events])}
-            first: dict[str, NewEvent] = {}
-            for event in events:
-                if event.id not in seen:
-                    first.setdefault(event.id, event)
-            draft = Draft(run, mirror, [event.user for event in first.values()])
-            draft.add(first.values())
+            unseen = change.unseen(seen)
+            draft = Draft(run, mirror, [event.user for event in unseen])
+            draft.add(unseen)
         case Retract(id_, user, item, _) if user is None or item is None:
             places = [known for known in run("receipts", ids=[id_]) if known["user"] is not None]
             draft = Draft(run, mirror, [place["user"] for place in places])
@@ -125,7 +122,7 @@ class Draft:
             users=users,
             names=list(difference.popularity.items()),
         )
-        difference.write_edges(run)
+        difference.write_edges(run, self._mirror.catalogue.popularity)
         for index in self._forgotten:
             if not run("delete_user", index=index)[0]["deleted"]:
                 raise StoreError(

@@ -1,25 +1,22 @@
-"""Putting a graph in a database and taking it out, without touching anyone else's data."""
+"""Putting a graph in a database, without touching anyone else's data."""
 
 from copy import copy
 from dataclasses import replace as with_fields
 from hashlib import sha256
 
-import numpy as np
-
 from graphrec.errors import StoreError, UsageError
 from graphrec.graph.graph import Graph
 from graphrec.parts import Parts, from_json, nest
 from graphrec.progress import step
-from graphrec.store.base import refuse_to_lose
+from graphrec.store.base import Auth, refuse_to_lose
 from graphrec.store.neo4j import loading
 from graphrec.store.neo4j.connection import Database, Run
 from graphrec.store.neo4j.layout import READY, Header, header_in, switch_bundle, write_parts
 from graphrec.store.neo4j.lease import Lease
-from graphrec.store.neo4j.standing import Standing, drop_projections
-from graphrec.store.places import Auth
+from graphrec.store.neo4j.removing import clear, refuse_additions
+from graphrec.store.neo4j.standing import Standing
 
 MAX_EDGES = 50_000_000
-_DELETES_A_WRITE = 50_000
 
 
 def check(
@@ -66,7 +63,7 @@ def save(
             database.define("constraints")
         if not database.write(begin):
             return
-        _clear(lease)
+        clear(lease)
         lease.run("await_indexes")
         loading.load_names(lease, graph)
         loading.load_pairs(lease, graph, pairs)
@@ -77,24 +74,6 @@ def save(
         standing = Standing.of(database, graph)
         loading.load_standing(lease, standing)
         lease.write(finish)
-
-
-def remove(uri: str, auth: Auth = None) -> bool:
-    """Delete graphrec's graph, model and constraints. False if the database held no graph."""
-
-    def finish(run: Run) -> None:
-        run("delete_header")
-        run("delete_lanes")
-
-    with Database(uri, auth) as database:
-        if header := header_in(database.read("header"), uri):
-            _refuse_additions(database)
-            lease = Lease(database)
-            database.write(lambda run: lease.claim(run, "removing"))
-            _clear(lease)
-            lease.write(finish)
-        database.define("drop_constraints")
-    return bool(header)
 
 
 def _plan(database: Database, graph: Graph, log: str, replace: bool, max_edges: int | None) -> int:
@@ -113,7 +92,7 @@ def _plan(database: Database, graph: Graph, log: str, replace: bool, max_edges: 
     if _is_loaded(database.read, header, graph, log, replace, uri):
         return 0
     if header:
-        _refuse_additions(database)
+        refuse_additions(database)
     if (pairs := loading.count_pairs(graph, limit)) > limit:
         raise UsageError(
             f"This log makes at least {pairs:,} CO_OCCURS edges, and the limit for Neo4j is "
@@ -135,29 +114,6 @@ def _is_loaded(run: Run, header: Header, graph: Graph, log: str, replace: bool, 
             f"{header['names']:,} names. Give it up with --replace (replace=True)."
         )
     return True
-
-
-def _refuse_additions(database: Database) -> None:
-    for found in database.read("foreign_additions"):
-        raise StoreError(
-            f"The graph at {database.uri} has {found['addition']} that graphrec did not write, "
-            "and that would be lost with it. Nothing was changed. Remove that yourself first."
-        )
-
-
-def _clear(lease: Lease) -> None:
-    """Delete whatever an earlier load wrote, in transactions of a bounded size."""
-    drop_projections(lease.database)
-    for label, deletion in (("User", "delete_events"), ("Name", "delete_edges")):
-        indices, degrees = lease.run("extent", label=label)[0]
-        if total := sum(degrees):
-            ends = np.flatnonzero(np.diff(np.cumsum(degrees) // _DELETES_A_WRITE)) + 1
-            with step("Removing the old graph", total) as advance:
-                for some in np.split(np.column_stack([indices, degrees]), ends):
-                    lease.run(deletion, indices=some[:, 0].tolist())
-                    advance(int(some[:, 1].sum()))
-    while lease.run("delete_nodes")[0]["deleted"]:
-        pass
 
 
 def _header(graph: Graph) -> Header:

@@ -76,12 +76,13 @@ def gds_pagerank(database: Database, width: int) -> NDArray[np.float64]:
     """PageRank among the names that someone has, by Graph Data Science."""
 
     def stream(run: Run) -> Any:
-        projection = _PROJECTION + uuid4().hex
-        (found,) = run("pagerank", projection=projection, damping=DAMPING)
-        run("drop_projections", prefix=projection)
-        return found
+        return run("pagerank", projection=prefix + uuid4().hex, damping=DAMPING)[0]
 
-    indices, scores = database.write(stream)
+    prefix = _PROJECTION + uuid4().hex  # A retry projects again.
+    try:
+        indices, scores = database.write(stream)
+    finally:
+        database.write(lambda run: run("drop_projections", prefix=prefix))
     rank: NDArray[Any] = np.bincount(indices, np.divide(scores, sum(scores)), width)
     return rank[:width]
 

@@ -6,15 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from graphrec.errors import StoreError
 from graphrec.graph.changes import Change
 from graphrec.graph.graph import Graph
 from graphrec.graph.relations import Relation
 from graphrec.graph.rows import WHOLE, Indices, Rows
 from graphrec.graph.similarity import Measure, Neighbours
 from graphrec.ids import Id
-from graphrec.parts import Parts
-from graphrec.store.base import People
+from graphrec.store.base import Auth, People, Refit, Turn, fitted_anew
 from graphrec.store.neo4j.connection import Database, Run
 from graphrec.store.neo4j.layout import Header, ready_header_in, switch_bundle
 from graphrec.store.neo4j.mirror import Mirror
@@ -22,7 +20,6 @@ from graphrec.store.neo4j.recording import write_change
 from graphrec.store.neo4j.snapshot import read_graph
 from graphrec.store.neo4j.standing import Standing
 from graphrec.store.neo4j.traversals import read_neighbours, read_rows
-from graphrec.store.places import Auth
 
 
 class Neo4jStore:
@@ -80,16 +77,21 @@ class Neo4jStore:
         header = self.mirror.header
         version = header["load"], header["version"], self.mirror.seen
         if self._snapshot is None or self._snapshot[0] != version:
+            self._snapshot = None  # Two at once may not fit in memory.
             self._snapshot = version, read_graph(self.database.read, self.mirror)
         return self._snapshot[1]
 
-    def publish(self, parts: Parts, fitted_on: Graph) -> None:
+    def refresh(self, refit: Refit, turn: Turn) -> None:
+        """Works as another client would, and so needs no turn."""
+        database, mirror = self.database, Mirror(self.database.uri)
+        mirror.people(database.read, [])
+        graph = read_graph(database.read, mirror)
+        parts, standing = refit(graph, mirror.bundle), Standing.of(database, graph)
+
         def lock(run: Run) -> Header:
-            header = ready_header_in(run("lock"), self.database.uri)
-            if header["origin"] != fitted_on.receipts.origin:
-                raise StoreError(
-                    f"{self.database.uri} was fitted anew meanwhile; it stays as it is."
-                )
+            header = ready_header_in(run("lock"), database.uri)
+            if header["load"] != mirror.header["load"]:
+                raise fitted_anew(database.uri)
             return header
 
         def update(block: dict[str, Any], run: Run) -> None:
@@ -97,11 +99,9 @@ class Neo4jStore:
             run("set_standing", **block)
             run("replace_strongest", **block)
 
-        standing = Standing.of(self.database, fitted_on)
         for block in standing.blocks():  # Short transactions, so that writers carry on.
-            self.database.write(partial(update, block))
-        self.database.write(lambda run: switch_bundle(run, lock(run), standing.put_in(parts)))
-        self.people([])
+            database.write(partial(update, block))
+        database.write(lambda run: switch_bundle(run, lock(run), standing.put_in(parts)))
 
     def close(self) -> None:
         self.database.close()

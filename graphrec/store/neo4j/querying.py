@@ -1,0 +1,28 @@
+"""Any graph as a log, by a query."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import pandas as pd
+from neo4j.time import Date, DateTime
+
+from graphrec.store.base import Auth
+from graphrec.store.neo4j.connection import Database
+
+
+def read_query(
+    uri: str, query: str, auth: Auth = None, parameters: Mapping[str, Any] | None = None
+) -> pd.DataFrame:
+    """The result of a read-only query on any graph, with Neo4j's dates as pandas times."""
+    with Database(uri, auth) as database:
+        columns, records = database.query(query, parameters)
+    cells = {name: [record[at] for record in records] for at, name in enumerate(columns)}
+    return pd.DataFrame({name: _column(values) for name, values in cells.items()})
+
+
+def _column(values: list[Any]) -> Any:
+    kinds = set(map(type, values)) - {type(None)}
+    if kinds and kinds <= {Date, DateTime}:
+        return pd.to_datetime([value and value.to_native() for value in values], utc=True)
+    # Beside a null, pandas would turn integers into floats, and round long ids.
+    return pd.array(values, "Int64") if kinds == {int} and None in values else values

@@ -1,0 +1,54 @@
+"""Taking a graph out of a database, without touching anyone else's data."""
+
+import numpy as np
+
+from graphrec.errors import StoreError
+from graphrec.progress import step
+from graphrec.store.base import Auth
+from graphrec.store.neo4j.connection import Database, Run
+from graphrec.store.neo4j.layout import header_in
+from graphrec.store.neo4j.lease import Lease
+from graphrec.store.neo4j.standing import drop_projections
+
+_DELETES_A_WRITE = 50_000
+
+
+def remove(uri: str, auth: Auth = None) -> bool:
+    """Delete graphrec's graph, model and constraints. False if the database held no graph."""
+
+    def finish(run: Run) -> None:
+        run("delete_header")
+        run("delete_lanes")
+
+    with Database(uri, auth) as database:
+        if header := header_in(database.read("header"), uri):
+            refuse_additions(database)
+            lease = Lease(database)
+            database.write(lambda run: lease.claim(run, "removing"))
+            clear(lease)
+            lease.write(finish)
+        database.define("drop_constraints")
+    return bool(header)
+
+
+def refuse_additions(database: Database) -> None:
+    for found in database.read("foreign_additions"):
+        raise StoreError(
+            f"The graph at {database.uri} has {found['addition']} that graphrec did not write, "
+            "and that would be lost with it. Nothing was changed. Remove that yourself first."
+        )
+
+
+def clear(lease: Lease) -> None:
+    """Delete whatever an earlier load wrote, in transactions of a bounded size."""
+    drop_projections(lease.database)
+    for label, deletion in (("User", "delete_events"), ("Name", "delete_edges")):
+        indices, degrees = lease.run("extent", label=label)[0]
+        if total := sum(degrees):
+            ends = np.flatnonzero(np.diff(np.cumsum(degrees) // _DELETES_A_WRITE)) + 1
+            with step("Removing the old graph", total) as advance:
+                for some in np.split(np.column_stack([indices, degrees]), ends):
+                    lease.run(deletion, indices=some[:, 0].tolist())
+                    advance(int(some[:, 1].sum()))
+    while lease.run("delete_nodes")[0]["deleted"]:
+        pass
