@@ -1,10 +1,11 @@
 """Who makes each list: the model alone, the model and a tailor, or names' style."""
 
 from dataclasses import replace
+from functools import cache, partial
 
 import numpy as np
 
-from graphrec.asking.people import partner_of
+from graphrec.asking.people import with_partner
 from graphrec.asking.tailoring import Lister, Ranking, Tailor
 from graphrec.asking.wishes import Wish
 from graphrec.graph.relations import CO_OCCURS
@@ -40,21 +41,27 @@ def tailor_for(engine: Engine, request: Requests, wish: Wish) -> Tailor:
     if is_styled(engine):
         return Tailor(catalogue, wish, allowed)
     request = replace(request, allowed=allowed)
-    own = _trained(engine, request, bool(wish.liked))
-    other = None
     if wish.partner:
-        other = _trained(engine, partner_of(engine, request, wish), True)
-    return Tailor(catalogue, wish, allowed, (own, other), crowd=True)
+        request = with_partner(engine, request, wish)
+    ranked = cache(partial(engine.rank, request))  # As one batch, two lists cost little more.
+
+    def lister(parent: int) -> Lister:
+        return lambda depth: Ranking(*ranked(depth).row(parent))
+
+    trained: list[Lister | None] = [None, None]
+    for parent in np.flatnonzero(~_unheard_of(engine, request, wish)):
+        trained[parent] = lister(parent)
+    return Tailor(catalogue, wish, allowed, (trained[0], trained[1]), crowd=True)
 
 
-def _trained(engine: Engine, request: Requests, likes_any: bool) -> Lister | None:
-    """The model's list, unless there are liked names and the log says nothing of them."""
-    catalogue = engine.store.catalogue
-    if catalogue.schema.given_names and likes_any:
-        unheard_of = not catalogue.popularity[request.liked.column].any()
-        if unheard_of or _without_edges(engine, request)[0]:
-            return None
-    return lambda depth: Ranking(*engine.rank(request, depth).row(0))
+def _unheard_of(engine: Engine, parents: Requests, wish: Wish) -> Mask:
+    """The parents who like some names, of which the log says nothing."""
+    catalogue, liked = engine.store.catalogue, parents.liked
+    if not catalogue.schema.given_names:
+        return np.zeros(len(parents), np.bool_)
+    users = np.bincount(liked.owners(), catalogue.popularity[liked.column], len(parents))
+    likes_any = np.array([bool(wish.liked), True])[: len(parents)]
+    return likes_any & ((users == 0) | _without_edges(engine, parents))
 
 
 def _without_edges(engine: Engine, requests: Requests) -> Mask:

@@ -45,11 +45,16 @@ def request_for(
     )
 
 
-def partner_of(engine: Engine, request: Requests, wish: Wish) -> Requests:
-    """The other parent, who shares the asker's attributes and time."""
+def with_partner(engine: Engine, request: Requests, wish: Wish) -> Requests:
+    """The asker, and then the other parent, who shares their attributes and time."""
+    index, histories, attributes = request.people
     events = _and_then(np.empty(0, EVENT), indices_of(wish.partner), NO_ACTIVITY, engine)
-    person = People(_STRANGER, Histories.of([events]), request.people.attributes)
-    return Requests.of(person, request.allowed, repeat=wish.repeat, time=request.time)
+    parents = People(
+        np.concatenate([index, _STRANGER]),
+        Histories.of([histories.events, events]),
+        {name: values.repeat(2) for name, values in attributes.items()},
+    )
+    return Requests.of(parents, request.allowed, repeat=wish.repeat, time=request.time)
 
 
 def _and_then(past: Any, items: Indices, activity: int, engine: Engine) -> Any:

@@ -87,9 +87,10 @@ class Tailor:
         disliked = self.wish.disliked if self.catalogue.schema.given_names else []
         if not new and not disliked:
             return trained
-        merit = self._merit(trained(_HEAD))
+        merit = self._merit(head := trained(_HEAD))
         if disliked:
-            merit *= 1 - _DISLIKE * self.catalogue.names.resemblance(names_of(disliked))
+            alike = self.catalogue.names.resemblance(names_of(disliked), head.items)
+            merit[head.items] *= 1 - _DISLIKE * alike
         if new:
             share = len(new) / len(liked)
             merit = (1 - share) * merit + share * self._merit(

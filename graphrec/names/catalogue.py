@@ -15,9 +15,9 @@ from graphrec.names.forms import contractions
 from graphrec.names.reasons import reason
 from graphrec.names.sounds import codes_of, letters_of
 from graphrec.names.spelling import Spelling
-from graphrec.names.style import Floats, Likeness, Style, affinities, sex_gap
+from graphrec.names.style import Floats, Likeness, Style, affinities, era_distance, sex_gap
 from graphrec.names.tally import SHARE_OF_STEP
-from graphrec.names.traits import Traits
+from graphrec.names.traits import EVERY, Places, Traits
 from graphrec.names.variety import varied
 from graphrec.progress import step
 
@@ -58,6 +58,8 @@ class NameCatalogue:
         self.names, self.traits = names, traits
         self._masks = lru_cache(maxsize=32)(self._mask)
         self._styles = lru_cache(maxsize=None)(lambda sex: Style.of(traits, self.facts, sex))
+        self._relatives = relations.Relatives(traits, self.facts)
+        self._own_variants = lru_cache(maxsize=4096)(lambda at: self._variants(traits.take([at])))
 
     def __len__(self) -> int:
         return len(self.names)
@@ -102,14 +104,15 @@ class NameCatalogue:
             scores -= _DISLIKE * self.resemblance(disliked)
         return np.asarray(scores, dtype=np.float32)
 
-    def resemblance(self, names: Sequence[Id]) -> Floats:
+    def resemblance(self, names: Sequence[Id], among: Places = EVERY) -> Floats:
         """From 0 to 1, how much each name looks, sounds or feels like the nearest of some."""
-        given, likeness = self._compare(names, None)
+        given, traits = Traits.of(names[-MOST_NAMES_READ:], self.facts), self.traits.take(among)
+        eras = era_distance(Style.of(given, self.facts).era, self._styles(None).era[among])
         kinds = [
-            self.traits.sounds_as(given.traits),
-            0.7 * self.traits.rhymes_with(given.traits),
-            likeness.spelling,
-            0.3 * (1 - 2 * likeness.era_distance) * given.traits.known[:, None],
+            traits.sounds_as(given),
+            0.7 * traits.rhymes_with(given),
+            self._spelling.cosines(given.keys, among),
+            0.3 * (1 - 2 * eras) * given.known[:, None],
         ]
         strongest = np.max([kind.max(axis=0, initial=0) for kind in kinds], axis=0)
         return np.asarray(np.minimum(strongest, 1), dtype=np.float32)
@@ -162,8 +165,8 @@ class NameCatalogue:
         return self._variants(Traits.of([name], self.facts))
 
     def variants_at(self, index: int) -> NDArray[np.intp]:
-        """The same for one of the catalogue's own names, whose traits are at hand."""
-        return self._variants(self.traits.take([index]))
+        """The same for one of the catalogue's own names, as a shared array."""
+        return self._own_variants(int(index))
 
     def _variants(self, given: Traits) -> NDArray[np.intp]:
         found = np.flatnonzero(self.traits.variants_of(given)[0])
@@ -180,8 +183,7 @@ class NameCatalogue:
 
     def neighbours(self, name: Id, relation: str, k: int = 10) -> tuple[NDArray[np.intp], Floats]:
         """A name's strongest neighbours under a content relation, and the weights."""
-        given = Traits.of([name], self.facts)
-        return relations.neighbours(relation, given, self.traits, self.facts, k)
+        return self._relatives.of(Traits.of([name], self.facts), relation, k)
 
     @cached_property
     def still_given(self) -> NDArray[np.bool_]:

@@ -1,11 +1,12 @@
 """The content relations among a list of names: SOUNDS_LIKE and SAME_ERA."""
 
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from graphrec.errors import UsageError
+from graphrec.errors import no_such
 from graphrec.names.facts import NameFacts
 from graphrec.names.sounds import Keys
 from graphrec.names.style import Floats, unit_era
@@ -76,51 +77,75 @@ def same_era(traits: Traits, facts: NameFacts) -> Edges:
     """Each established name's nearest of its sex, by the shape and height of their curves."""
     from scipy.spatial import KDTree
 
-    points, usable = _era_points(traits, facts)
-    pairs = [np.empty((2, 0), dtype=np.intp)]
-    for sex in GIRL, BOY:
-        names = np.flatnonzero(usable & (traits.main_sex == sex))
+    pairs, weights = [np.empty((2, 0), dtype=np.intp)], [np.empty(0, dtype=np.float32)]
+    for names, points in _eras_by_sex(traits, facts):
         if len(names) < 2:
             continue
-        centred = points[names].astype(np.float64) - points[names].mean(axis=0)
+        centred = points.astype(np.float64) - points.mean(axis=0)
         reduced = centred @ np.linalg.eigh(centred.T @ centred).eigenvectors[:, -_ERA_AXES:]
         nearest = np.asarray(KDTree(reduced).query(reduced, min(NEIGHBOURS + 1, len(names)))[1])
-        pairs.append(np.stack([np.repeat(names, nearest.shape[1]), names[nearest.ravel()]]))
+        ends = np.stack([np.arange(len(names)).repeat(nearest.shape[1]), nearest.ravel()])
+        pairs.append(names[ends])
+        weights.append(_era_weight(*points[ends]))
     a, b = np.hstack(pairs)
-    return _edges(a, b, _era_weight(points[a], points[b]))
+    return _edges(a, b, np.concatenate(weights))
 
 
-def neighbours(
-    relation: str, name: Traits, traits: Traits, facts: NameFacts, k: int
-) -> tuple[NDArray[np.intp], Floats]:
-    """The strongest edges that one name, in the list or not, would have to it."""
-    if relation == SOUNDS_LIKE:
+class Relatives:
+    """A list of names, in which to find the edges of one name at a time."""
+
+    def __init__(self, traits: Traits, facts: NameFacts) -> None:
+        self._traits, self._facts = traits, facts
+
+    def of(self, name: Traits, relation: str, k: int) -> tuple[NDArray[np.intp], Floats]:
+        """The strongest edges that a name, in the list or not, would have to it."""
+        if relation not in (SOUNDS_LIKE, SAME_ERA):
+            raise no_such("content relation", relation, (SOUNDS_LIKE, SAME_ERA))
+        weights = _rounded(self._by_sound(name) if relation == SOUNDS_LIKE else self._by_era(name))
+        near = np.flatnonzero(weights >= _WEAKEST)
+        near = near[self._traits.keys[near] != name.keys]
+        near = near[np.argsort(-weights[near], kind="stable")[:k]]
+        return near, weights[near]
+
+    def _by_sound(self, name: Traits) -> Floats:
         from rapidfuzz.distance import Levenshtein
         from rapidfuzz.process import cdist
 
-        own, others = _heard(name.respelling), _heard(traits.respelling)
-        weights = cdist(own, others, scorer=Levenshtein.normalized_similarity)[0] * bool(own[0])
-    elif relation == SAME_ERA:
-        points, usable = _era_points(traits, facts)
-        usable &= (traits.main_sex == name.main_sex) & name.known
-        weights = _era_weight(_era_points(name, facts)[0], points) * usable
-    else:
-        raise UsageError(f"The content relations are {SOUNDS_LIKE} and {SAME_ERA}, not {relation}.")
-    weights = _rounded(weights)
-    near = np.flatnonzero((weights >= _WEAKEST) & (traits.keys != name.keys))
-    near = near[np.argsort(-weights[near], kind="stable")[:k]]
-    return near, weights[near]
+        own = _heard(name.respelling)
+        alike = cdist(own, self._sounds, scorer=Levenshtein.normalized_similarity)
+        return np.asarray(alike[0] * bool(own[0]))
+
+    def _by_era(self, name: Traits) -> Floats:
+        weights = np.zeros(len(self._traits), np.float32)
+        if name.known[0]:
+            names, points = self._eras[name.main_sex[0]]
+            weights[names] = _era_weight(_era_points(name, self._facts), points)
+        return weights
+
+    @cached_property
+    def _sounds(self) -> list[bytes]:
+        return _heard(self._traits.respelling)
+
+    @cached_property
+    def _eras(self) -> list[tuple[NDArray[np.intp], Floats]]:
+        return _eras_by_sex(self._traits, self._facts)
+
+
+def _eras_by_sex(traits: Traits, facts: NameFacts) -> list[tuple[NDArray[np.intp], Floats]]:
+    """For girls and boys, the names with births enough for a curve to mean much, and its point."""
+    usable = traits.known & facts.established[traits.rows]
+    sexes = (np.flatnonzero(usable & (traits.main_sex == sex)) for sex in (GIRL, BOY))
+    return [(names, _era_points(traits.take(names), facts)) for names in sexes]
 
 
 def _heard(respellings: Keys) -> list[bytes]:
     return [sound.rstrip(b"_") for sound in respellings.tolist()]
 
 
-def _era_points(traits: Traits, facts: NameFacts) -> tuple[Floats, NDArray[np.bool_]]:
-    """Each name's curve as a point, and which names have births enough for it to mean much."""
+def _era_points(traits: Traits, facts: NameFacts) -> Floats:
     shares = SHARE_OF_STEP[facts.curves[traits.rows, traits.main_sex]]
     level = _LEVEL_SCALE * np.log10(shares.max(axis=1) + 1e-9)
-    return np.column_stack([unit_era(shares), level]), traits.known & facts.established[traits.rows]
+    return np.column_stack([unit_era(shares), level])
 
 
 def _era_weight(one: Floats, other: Floats) -> Floats:

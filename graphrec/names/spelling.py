@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from graphrec.names.sounds import Keys, letters_of
+from graphrec.names.traits import EVERY, Places
 
 _LETTERS_READ = 11
 _SYMBOLS = 28  # The edge of a name, 26 letters, and a stand-in for the third letter of a pair.
@@ -26,15 +27,16 @@ class Spelling:
         self._starts = np.append(0, np.cumsum(frequency))
         self._norms = np.sqrt(np.bincount(names, self._weights[grams], len(keys))) + 1e-9
 
-    def cosines(self, keys: Keys) -> NDArray[np.float32]:
+    def cosines(self, keys: Keys, among: Places = EVERY) -> NDArray[np.float32]:
         """A matrix, the given names by the indexed ones."""
         shared = np.zeros((len(keys), self._count), dtype=np.float32)
         names, grams = _grams(keys)
         for name, gram in zip(names.tolist(), grams.tolist(), strict=True):
             having = self._names[self._starts[gram] : self._starts[gram + 1]]
-            shared[name, having] += self._weights[gram]
+            np.add.at(shared[name], having, np.float32(self._weights[gram]))
+        shared = shared[:, among]
         shared /= np.sqrt(np.bincount(names, self._weights[grams], len(keys)))[:, None] + 1e-9
-        shared /= self._norms
+        shared /= self._norms[among]
         return shared
 
 

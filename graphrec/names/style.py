@@ -82,7 +82,7 @@ class Likeness(NamedTuple):
     def between(cls, given: Style, candidates: Style, spelling: Floats) -> Self:
         known = given.traits.known[:, None]
         return cls(
-            era_distance=np.sqrt(np.maximum(2 - 2 * _dots(given.era, candidates.era), 0)) * known,
+            era_distance=era_distance(given.era, candidates.era) * known,
             level_gap=np.abs(given.level[:, None] - candidates.level) * known,
             place=_dots(given.place, candidates.place),
             tradition=(given.traditions[:, None] & candidates.traditions) > 0,
@@ -93,6 +93,10 @@ class Likeness(NamedTuple):
 def unit_era(shares: Floats) -> Floats:
     """Square roots, so that a long quiet stretch counts beside a short craze."""
     return np.asarray(np.sqrt(shares / (shares.sum(axis=1, keepdims=True) + 1e-30)))
+
+
+def era_distance(few: Floats, many: Floats) -> Floats:
+    return np.asarray(np.sqrt(np.maximum(2 - 2 * _dots(few, many), 0)))
 
 
 def affinities(given: Style, candidates: Style, likeness: Likeness) -> Floats:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
-from typing import Self
+from typing import Self, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +11,9 @@ from graphrec.ids import Id
 from graphrec.names.facts import NameFacts
 from graphrec.names.sounds import Keys, codes_of, plain_keys, sounds_of
 
+Places: TypeAlias = list[int] | NDArray[np.integer] | slice
+
+EVERY = slice(None)
 GIRL, BOY = 0, 1
 UNISEX_SHARE = 0.2  # A name is given to a sex that has at least this share of its births.
 
@@ -69,8 +72,7 @@ class Traits:
         columns = ((getattr(self, f.name), getattr(other, f.name)) for f in fields(self))
         return type(self)(*(np.concatenate(pair) for pair in columns))
 
-    def take(self, indices: Sequence[int] | NDArray[np.intp]) -> Self:
-        at = np.asarray(indices, dtype=np.intp)
+    def take(self, at: Places) -> Self:
         return type(self)(*(getattr(self, field.name)[at] for field in fields(self)))
 
     @property

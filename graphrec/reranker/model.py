@@ -103,7 +103,7 @@ class Reranker(Model):
         return reranked if k <= self.candidates else _with_head(fused, reranked)
 
     def shares(self, reading: Reading, item: int) -> dict[str, float]:
-        """Each signal's SHAP share in what sets one item apart from the other candidates.
+        """Each signal's SHAP share in what sets one item apart from the median candidate.
 
         The shares are signed, and their sizes sum to 1.
         """
@@ -112,9 +112,10 @@ class Reranker(Model):
             return {}
         panel = Panel(signals, reading, fitted_items)
         features, _, phrases = panel.describe(panel.candidates_after(item, self.candidates))
-        values = judge.contributions(features)
+        # Two rows cost a thirtieth of what all candidates would.
+        values = judge.contributions(np.column_stack([features[:, 0], np.median(features, axis=1)]))
         sums: dict[str, float] = defaultdict(float)
-        for phrase, value in zip(phrases, values[:, 0] - values.mean(axis=1), strict=True):
+        for phrase, value in zip(phrases, values[:, 0] - values[:, 1], strict=True):
             sums[phrase] += float(value)
         size = sum(map(abs, sums.values())) or 1.0
         return {phrase: value / size for phrase, value in sums.items()}
