@@ -76,8 +76,7 @@ class Bench:
     def load(self) -> Iterator[Row]:
         edges, whole = self._load_seconds(whole=True)
         with Database(self.server.uri) as database:
-            extents = [database.read("extent", label=label)[0] for label in ("User", "Name")]
-        everything = sum(sum(extent["degrees"]) for extent in extents)
+            everything = database.read("count_edges")[0]["everything"]
         yield (
             f"A first load on a new server: {everything:,} relationships, PageRank and communities",
             f"{whole:.1f} s, of which {edges:.1f} s for {self.pairs:,} `CO_OCCURS` edges",

@@ -3,7 +3,8 @@
 WITH COUNT { ()-->() } AS everything, COUNT { ()-->(:Name) } AS to_names,
   COUNT { (:User)-[:INTERACTED]->() }
     + COUNT { (:Name)-[:CO_OCCURS|FOLLOWED_BY|STRONGEST|SOUNDS_LIKE|SAME_ERA]->() } AS ours
-WITH ours < everything OR to_names < everything AS unaccounted
+WITH ours < everything OR to_names < everything
+  OR EXISTS { MATCH (n:User|Name) WHERE n.graphrec IS NULL } AS unaccounted
 CALL (unaccounted) {
   MATCH (n:User|Name {graphrec: true})
   UNWIND labels(n) AS label
@@ -11,6 +12,8 @@ CALL (unaccounted) {
   WHERE NOT label IN ['User', 'Name']
   RETURN 'the label ' + label AS addition
   UNION ALL
+  WITH unaccounted
+  WHERE unaccounted
   MATCH (other:User|Name)
   WHERE other.graphrec IS NULL
   MATCH (other)-[r]-(:User|Name {graphrec: true})

@@ -1,7 +1,5 @@
 """Taking a graph out of a database, without touching anyone else's data."""
 
-import numpy as np
-
 from graphrec.errors import StoreError
 from graphrec.progress import step
 from graphrec.store.base import Auth
@@ -9,8 +7,6 @@ from graphrec.store.neo4j.connection import Database, Run
 from graphrec.store.neo4j.layout import header_in
 from graphrec.store.neo4j.lease import Lease
 from graphrec.store.neo4j.standing import drop_projections
-
-_DELETES_A_WRITE = 50_000
 
 
 def remove(uri: str, auth: Auth = None) -> bool:
@@ -42,13 +38,9 @@ def refuse_additions(database: Database) -> None:
 def clear(lease: Lease) -> None:
     """Delete whatever an earlier load wrote, in transactions of a bounded size."""
     drop_projections(lease.database)
-    for label, deletion in (("User", "delete_events"), ("Name", "delete_edges")):
-        indices, degrees = lease.run("extent", label=label)[0]
-        if total := sum(degrees):
-            ends = np.flatnonzero(np.diff(np.cumsum(degrees) // _DELETES_A_WRITE)) + 1
-            with step("Removing the old graph", total) as advance:
-                for some in np.split(np.column_stack([indices, degrees]), ends):
-                    lease.run(deletion, indices=some[:, 0].tolist())
-                    advance(int(some[:, 1].sum()))
+    if total := lease.run("count_edges")[0]["everything"]:
+        with step("Removing the old graph", total) as advance:
+            while deleted := lease.run("delete_edges")[0]["deleted"]:
+                advance(deleted)
     while lease.run("delete_nodes")[0]["deleted"]:
         pass

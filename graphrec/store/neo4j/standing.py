@@ -23,6 +23,8 @@ STRONGEST = 10
 _NO_COMMUNITY = -1
 _CORE_NAMES = 3000
 _NAMES_A_WRITE = 2000
+# A step of GDS passes over the edges, and one of ours over the events, of which there are fewer.
+_MOST_GDS_EDGES = 5_000_000
 _PROJECTION = "graphrec-pagerank-"
 
 
@@ -65,8 +67,8 @@ def drop_projections(database: Database) -> None:
 
 def _pagerank(database: Database, graph: Graph) -> NDArray[np.float64]:
     width = len(graph.catalogue)
-    if graph.catalogue.in_use and database.read("has_gds"):
-        # Graph Data Science refuses a graph without edges, or one that its memory cannot hold.
+    if 0 < database.read("count_edges")[0]["pairs"] <= _MOST_GDS_EDGES and database.read("has_gds"):
+        # Graph Data Science refuses a graph that its memory cannot hold.
         with suppress(StoreError):
             return gds_pagerank(database, width)
     return Surfer(graph.items_of, width).rank(graph.catalogue.popularity > 0)

@@ -1,3 +1,0 @@
-UNWIND $indices AS index
-MATCH (:User {index: index, graphrec: true})-[r:INTERACTED]->(:Name)
-DELETE r
