@@ -1,8 +1,8 @@
-"""Every public method and command, on a model file and on Neo4j, with simulated logs.
+"""Every public method, command, endpoint and exploration query, on both stores and two sizes.
 
 python -m benchmarks.corners [--size small|large] [--store file|neo4j] [--no-compilation]
 
-Endpoints are in `benchmarks.serving`, and exploration queries in `benchmarks.neo4j`. Linux only.
+A cell holds the first call, later ones, and the peak memory. The logs are simulated. Linux only.
 """
 
 import argparse
@@ -10,44 +10,49 @@ import os
 import shlex
 import subprocess
 import sys
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import chdir
+from functools import partial
 from itertools import count
 from pathlib import Path
+from statistics import median
 from tempfile import TemporaryDirectory, TemporaryFile
 from time import perf_counter
 
 import graphrec
 from benchmarks.measuring import in_fresh_process, peak_gigabytes, print_table, seconds
+from benchmarks.queries import query_times
 from benchmarks.served import Served
+from benchmarks.visits import visits
 from tests.services import free_ports
 
-Row = list[str]
+Timing = tuple[str, str]  # What was done, and its cell.
 SIZES = {"small": 5_000, "large": 260_000}
-COMMAND_HEADINGS = ["Command", "Time", "Peak memory"]
 REPEAT_BELOW_SECONDS = 1.5
 LOG, FILE = "log.parquet", "names.graphrec"
 
 
-def shown(time: float) -> str:
-    return f"{time:.1f} s" if time >= 1 else f"{time * 1000:.1f} ms"
+def cell(*times: float, gigabytes: float | None = None) -> str:
+    shown = (f"{time:.1f} s" if time >= 1 else f"{time * 1000:.1f} ms" for time in times)
+    return " / ".join(shown) + ("" if gigabytes is None else f", {gigabytes:.1f} GB")
 
 
-def method(name: str, work: Callable[[], object], *, once: bool = False) -> Row:
+def method(name: str, work: Callable[[], object], *, once: bool = False) -> Timing:
     """The first call in this process, later ones, and the process's peak memory during them."""
     Path("/proc/self/clear_refs").write_text("5")  # Forgets the peak so far.
-    first = seconds(work)
-    again = not once and first < REPEAT_BELOW_SECONDS
-    warm = shown(seconds(work, 5 if first < 0.2 else 1)) if again else ""
-    return [f"`{name}`", shown(first), warm, f"{peak_gigabytes():.2f} GB"]
+    times = [seconds(work)]
+    if not once and times[0] < REPEAT_BELOW_SECONDS:
+        times.append(seconds(work, 9 if times[0] < 0.2 else 3))
+    return f"`{name}`", cell(*times, gigabytes=peak_gigabytes())
 
 
-def command(line: str, **variables: str) -> Row:
+def command(line: str, store: str = "", **variables: str) -> Timing:
     """One run, start-up included. A child's peak starts at ours, so this process stays small."""
     with TemporaryFile("w+") as errors:
         start = perf_counter()
         child = subprocess.Popen(
-            [sys.executable, "-m", "graphrec", *shlex.split(line)],
+            [sys.executable, "-m", "graphrec", *shlex.split(line.replace("STORE", store))],
             stdout=subprocess.DEVNULL,
             stderr=errors,
             env=os.environ | variables,
@@ -57,7 +62,7 @@ def command(line: str, **variables: str) -> Row:
         if child.returncode:
             errors.seek(0)
             sys.exit(f"graphrec {line}\n{errors.read()}")
-    return [f"`{line}`", shown(time), f"{usage.ru_maxrss / 2**20:.2f} GB"]
+    return f"`{line}`", cell(time, gigabytes=usage.ru_maxrss / 2**20)
 
 
 def write_logs(events: int) -> None:
@@ -70,13 +75,16 @@ def write_logs(events: int) -> None:
     rated.to_parquet("rated.parquet")
 
 
-def fit(place: str) -> list[Row]:
-    return [method("fit", lambda: graphrec.Recommender(store=place).fit(LOG).close(), once=True)]
+def fit(place: str) -> Timing:
+    return method("fit", lambda: graphrec.Recommender(store=place).fit(LOG).close(), once=True)
 
 
-def methods(place: str) -> list[Row]:
-    load, liked = graphrec.load, ["Emma", "Clara"]
-    rows = [method("load", lambda: load(place).close())]
+def methods(place: str) -> list[Timing]:
+    from graphrec import explore
+    from graphrec.loaders import read_log
+
+    load, liked, others = graphrec.load, ["Emma", "Clara"], ["Olivia", "Ava"]
+    rows = [method("read_log", lambda: read_log(LOG)), method("load", lambda: load(place).close())]
     rec, users = load(place), count(1)
     recorded: list[str] = []
 
@@ -85,24 +93,28 @@ def methods(place: str) -> list[Row]:
 
     calls: dict[str, Callable[[], object]] = {
         "recommend(history)": lambda: rec.recommend(liked),
-        "recommend(history, sex, length)": lambda: rec.recommend(liked, sex="f", length="4-6"),
-        "recommend(history, exclude)": lambda: rec.recommend(liked, exclude=["Olivia", "Ava"]),
         "recommend(user)": lambda: rec.recommend(user=next(users)),
-        "rank": lambda: rec.rank(["Olivia", "Ava", "Mary"], liked),
+        "recommend(sex, length)": lambda: rec.recommend(liked, sex="f", length="4-6"),
+        "recommend(exclude)": lambda: rec.recommend(liked, exclude=others),
+        "recommend(partner)": lambda: rec.recommend(liked, partner=others),
+        "recommend(disliked)": lambda: rec.recommend(liked, disliked=others),
+        "recommend(siblings)": lambda: rec.recommend(siblings=liked),
+        "recommend(varied)": lambda: rec.recommend(liked, varied=True),
+        "rank": lambda: rec.rank([*others, "Mary"], liked),
         "explain": lambda: rec.explain("Olivia", liked),
         "related(item)": lambda: rec.related("Emma"),
         "describe": lambda: rec.describe("Emma"),
         "complete": lambda: rec.complete("ma"),
-        "given_names": lambda: rec.given_names,
-        "notes": lambda: rec.notes,
+        "given_names, notes": lambda: (rec.given_names, rec.notes),
         "events": rec.events,
         "related()": rec.related,
         "networkx": lambda: rec.networkx()["Emma"],
-        "recommend_in_parts (the first)": lambda: next(rec.recommend_in_parts()),
+        "explore.draw": lambda: explore.draw(rec, "Emma", "emma.png"),
+        "recommend_in_parts, the first": lambda: next(rec.recommend_in_parts()),
         "recommend_all": rec.recommend_all,
-        "save (to a file)": lambda: rec.save("copy.graphrec", replace=True),
+        "save, to a file": lambda: rec.save("copy.graphrec", replace=True),
         "record": lambda: rec.record(next(users), "Hazel"),
-        "record (100 events)": lambda: recorded.extend(rec.record(batch())),
+        "record, 100 events": lambda: recorded.extend(rec.record(batch())),
         "retract": lambda: rec.retract(recorded.pop()),
         "forget": lambda: rec.forget(next(users)),
     }
@@ -110,46 +122,66 @@ def methods(place: str) -> list[Row]:
     return [*rows, method("refresh", rec.refresh, once=True), method("close", rec.close, once=True)]
 
 
-def importance() -> list[Row]:
-    with graphrec.load("rated.graphrec") as rec:
-        return [method("importance", rec.importance)]
+def queries(uri: str) -> list[Timing]:
+    return [(f"`{name}`", cell(first, warm)) for name, first, warm in query_times(uri)]
 
 
-def asking_commands(place: str) -> Iterator[Row]:
-    yield command(f"recommend {place} Emma Clara")
-    yield command(f"recommend {place} --all-users --output lists.parquet --model paper")
-    yield command(f"rank {place} Olivia Ava --user 1")
-    yield command(f"explain {place} Olivia Emma Clara")
-    yield command(f"related {place} Emma --draw emma.html")
-    yield command(f"describe {place} Emma")
-    yield command(f"export {place} names.graphml")
-    server = Served(place)
-    start = perf_counter()
-    with server:
-        yield [f"`serve {place}`, until it answers", shown(perf_counter() - start), ""]
+def endpoints(place: str) -> list[Timing]:
+    from graphrec.loaders import read_log
+
+    calls, server, start = list(visits(read_log(LOG), 30)), Served(place), perf_counter()
+    with server, server.client() as client:
+        started, times = perf_counter() - start, defaultdict(list)
+        for visit in calls:
+            for kind, call in visit.items():
+                times[kind].append(seconds(partial(client.until_ok, *call)))
+        peak = peak_gigabytes(server.process.pid)
+    rows = [(kind, cell(first, median(later))) for kind, (first, *later) in times.items()]
+    return [("`serve`, until it answers", cell(started, gigabytes=peak)), *rows]
 
 
-def changing_commands(place: str) -> Iterator[Row]:
+def asking_commands(place: str) -> Iterator[Timing]:
+    for line in (
+        "recommend STORE Emma Clara",
+        "recommend STORE --all-users --output lists.parquet",
+        "rank STORE Olivia Ava --user 1",
+        "explain STORE Olivia Emma Clara",
+        "related STORE Emma --draw emma.html",
+        "describe STORE Emma",
+        "export STORE names.graphml",
+    ):
+        yield command(line, place)
+
+
+def changing_commands(place: str) -> Iterator[Timing]:
     """With `paper`, since the methods have timed the default model's fit."""
-    yield command(f"fit {LOG} --to {place} --model paper --replace")
-    yield command(f"refresh {place}")
+    yield command(f"fit {LOG} --to STORE --model paper --replace", place)
+    yield command("refresh STORE", place)
     if place == FILE:
         yield command(f"evaluate {LOG} --protocol last --model popular --model paper")
     else:
-        yield command(f"cypher neighbours --name Emma --uri {place}")
-        yield command(f"browser Emma --uri {place}")
-        yield command(f"remove {place} --yes")
+        yield command("cypher neighbours --name Emma --uri STORE", place)
+        yield command("browser Emma --uri STORE", place)
+        yield command("remove STORE --yes", place)
 
 
-def measure(place: str) -> None:
-    rows = in_fresh_process(fit, place)
-    commands = list(asking_commands(place))
-    rows += in_fresh_process(methods, place)
-    print_table(["Method", "First call", "Warm", "Peak memory"], rows)
-    print_table(COMMAND_HEADINGS, [*commands, *changing_commands(place)])
+def measure(place: str) -> dict[str, list[Timing]]:
+    fitted = in_fresh_process(fit, place)
+    asked = list(asking_commands(place))
+    return {
+        "Query": [] if place == FILE else in_fresh_process(queries, place),
+        "Endpoint": in_fresh_process(endpoints, place),
+        "Method": [fitted, *in_fresh_process(methods, place)],
+        "Command": [*asked, *changing_commands(place)],
+    }
 
 
-def sizeless(compilation: bool) -> Iterator[Row]:
+def importance() -> Timing:
+    with graphrec.load("rated.graphrec") as rec:
+        return method("Recommender.importance", rec.importance)
+
+
+def sizeless(compilation: bool) -> Iterator[Timing]:
     yield command("--help")
     yield command("names Emma Clara")
     yield command("names Emma Clara --sex f --syllables 2")
@@ -157,12 +189,20 @@ def sizeless(compilation: bool) -> Iterator[Row]:
     yield command("describe Emma")
     yield command("demo --events 3000")
     if compilation:
-        line, *cost = command("demo --events 3000", NUMBA_CACHE_DIR=str(Path("empty").resolve()))
-        yield [f"{line}, with nothing compiled yet", *cost]
+        line, cost = command("demo --events 3000", NUMBA_CACHE_DIR=str(Path("empty").resolve()))
+        yield f"{line}, with nothing compiled yet", cost
     yield command("fit rated.parquet --to rated.graphrec --model ratings --user-attribute group")
     yield command("importance rated.graphrec")
-    name, first, _, peak = in_fresh_process(importance)[0]
-    yield [f"The method {name}", first, peak]
+    yield in_fresh_process(importance)
+
+
+def print_side_by_side(measured: dict[str, dict[str, list[Timing]]]) -> None:
+    for kind in ("Method", "Command", "Endpoint", "Query"):
+        columns = {where: dict(found[kind]) for where, found in measured.items() if found[kind]}
+        names = dict.fromkeys(name for column in columns.values() for name in column)
+        rows = ([name, *(each.get(name, "") for each in columns.values())] for name in names)
+        if columns:
+            print_table([kind, *columns], rows)
 
 
 def main() -> None:
@@ -178,24 +218,22 @@ def main() -> None:
         os.environ.pop(variable, None)  # They are for some other server.
     with TemporaryDirectory() as folder, chdir(folder):
         in_fresh_process(write_logs, SIZES["small"])
-        print("### Whatever the log\n")
-        print_table(COMMAND_HEADINGS, sizeless(not options.no_compilation))
-        server = []
+        once = list(sizeless(not options.no_compilation))
+        measured = {}
         try:
             if "neo4j" in stores:
                 ports = f"--port {port} --http-port {http_port}"
-                server += [command(f"db start --dir db --heap 4g {ports}")]
-                server += [command("db status --dir db")]
+                once.append(("`db start`", command(f"db start --dir db --heap 4g {ports}")[1]))
+                once.append(command("db status --dir db"))
             for size in options.size or SIZES:
                 in_fresh_process(write_logs, SIZES[size])
                 Path(FILE).unlink(missing_ok=True)
                 for store in stores:
-                    print(f"### {SIZES[size]:,} simulated events, {store}\n")
-                    measure(places[store])
+                    measured[f"{SIZES[size]:,} events, {store}"] = measure(places[store])
         finally:
-            if server:
-                print("### The server\n")
-                print_table(COMMAND_HEADINGS, [*server, command("db stop --dir db")])
+            once += [command("db stop --dir db")] if "neo4j" in stores else []
+            print_side_by_side(measured)
+            print_table(["Whatever the log", "Measured"], once)
 
 
 if __name__ == "__main__":

@@ -38,9 +38,10 @@ def in_fresh_process(work: Callable[..., T], *arguments: Any) -> T:
         return pool.submit(work, *arguments).result()
 
 
-def peak_gigabytes() -> float:
-    """This process's largest resident size so far. Linux only."""
-    return int(re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0]) / 2**20
+def peak_gigabytes(process: int | str = "self") -> float:
+    """A process's largest resident size so far. Linux only."""
+    status = Path(f"/proc/{process}/status").read_text()
+    return int(re.findall(r"VmHWM:\s*(\d+)", status)[0]) / 2**20
 
 
 def real_data(name: str) -> Path:

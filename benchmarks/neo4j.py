@@ -17,9 +17,10 @@ import networkx as nx
 import numpy as np
 from neo4j import GraphDatabase, Session
 
-from benchmarks.measuring import seconds
+from benchmarks.measuring import seconds, timed
+from benchmarks.queries import query_times
+from benchmarks.visits import some
 from graphrec import Log, Recommender, db, load
-from graphrec.explore.queries import library
 from graphrec.graph.graph import Graph
 from graphrec.graph.logs import build_graph
 from graphrec.graph.pagerank import rounded
@@ -34,6 +35,7 @@ from tests.services import free_ports
 
 Row = tuple[str, str, str]
 REQUESTS = 100
+_WARM_UP = 10  # Times as many other users come first, since Java compiles what it runs often.
 # How many times as fast as the textbook query each model should be.
 MODELS = {"n2n-time": 8, "ub-tanimoto": 15, "ub-loglikelihood": 15, "paper": 4, "default": 4}
 
@@ -47,14 +49,14 @@ def median_ms(work: Callable[[Any], object], arguments: Iterable[Any]) -> float:
 
 
 class Bench:
-    def __init__(self, server: db.Server, log: Log) -> None:
+    def __init__(self, server: db.Server, log: Log, requests: int) -> None:
         self.server, self.log, self.graph = server, log, build_graph(log)
         self.memory = Recommender().fit(log)
         lengths = self.graph.items_of.lengths
         askers = np.flatnonzero((lengths >= 3) & (lengths <= 30))
-        chosen = np.random.default_rng(0).choice(askers, 3 * REQUESTS, replace=False)
+        chosen = np.random.default_rng(0).choice(askers, (1 + _WARM_UP) * requests, replace=False)
         users: list[Id] = self.graph.users.take(chosen).tolist()
-        self.users, self.warm_up = users[:REQUESTS], users[REQUESTS:]
+        self.users, self.warm_up = users[:requests], users[requests:]
         self.pairs = loading.count_pairs(self.graph, 2**62)
         self.textbook_ms = 0.0
 
@@ -105,7 +107,7 @@ class Bench:
     def requests(self) -> Iterator[Row]:
         def p50(name: str) -> float:
             ask = partial(database.query, textbook(name))
-            median_ms(ask, [{"user": str(user)} for user in self.warm_up[:20]])
+            median_ms(ask, [{"user": str(user)} for user in self.warm_up[: len(self.users) // 5]])
             return median_ms(ask, [{"user": str(user)} for user in self.users])
 
         with Database(self.server.uri) as database:
@@ -141,6 +143,17 @@ class Bench:
                 f"{target}x, at most 3",
             )
 
+    def writes(self) -> Iterator[Row]:
+        """Each user likes one more name, drawn as often as people choose it, and takes it back."""
+        users = self.warm_up[: len(self.users)] + self.users
+        liked = list(zip(users, some(self.log, "item", len(users)), strict=True))
+        with load(self.server.uri) as rec:
+            times = [timed(partial(rec.record, *event)) for event in liked]
+            for _, id_ in times:
+                rec.retract(id_)
+        taken = np.median([time for time, _ in times[len(self.users) :]])
+        yield "`record`, p50", f"{1000 * taken:.1f} ms", ""
+
     def batch(self) -> Iterator[Row]:
         self.memory.recommend_all(self.users)
         in_memory = seconds(self.memory.recommend_all)
@@ -153,25 +166,13 @@ class Bench:
         )
 
     def exploration(self) -> Iterator[Row]:
-        hubs = np.argsort(-whole_rows(self.graph).lengths)[:4]
-        names = self.graph.catalogue.items.take(hubs).tolist()
-        holders = self.graph.counts.sides()[0].row(hubs[0])[0]
-        typical = holders[np.argmin(abs(self.graph.items_of.lengths[holders] - 10))]
-        values = {"name": names[0], "other": names[1], "names": names[:2], "others": names[2:]}
-        values["user"] = self.graph.users.take([typical])[0]
-        with Database(self.server.uri) as database:
-            for name, query in library().items():
-                given = query.parameters(
-                    {key: values[key] for key in values.keys() & query.examples}
-                )
-                median_ms(partial(database.query, query.body), [given] * 2)
-                taken = median_ms(partial(database.query, query.body), [given] * 5)
-                ratio = taken / self.textbook_ms
-                yield (
-                    f"Query `{name}`",
-                    f"{taken:.0f} ms, {ratio:.1f}x the textbook's",
-                    "at most 5x",
-                )
+        for name, _, taken in query_times(self.server.uri):
+            ms = 1000 * taken
+            yield (
+                f"Query `{name}`",
+                f"{ms:.0f} ms, {ms / self.textbook_ms:.1f}x the textbook's",
+                "at most 5x",
+            )
 
     def pagerank(self) -> Iterator[Row]:
         width, used = len(self.graph.catalogue), self.graph.catalogue.popularity > 0
@@ -191,7 +192,7 @@ def whole_rows(graph: Graph) -> Rows:
 
 def main(arguments: Sequence[str] | None = None) -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--events", type=int, help="measure only loading and requests, at a size")
+    parser.add_argument("--events", type=int, help="only load, ask and record, at this size")
     parser.add_argument("--heap", default="4g", help="the server's heap")
     options = parser.parse_args(arguments)
     with ExitStack() as stack:
@@ -199,8 +200,10 @@ def main(arguments: Sequence[str] | None = None) -> None:
         folder = stack.enter_context(TemporaryDirectory())
         server = db.start(folder, port=port, http_port=http_port, heap=options.heap)
         stack.callback(db.stop, server)
-        bench = Bench(server, simulate(options.events) if options.events else simulate())
-        parts = [bench.load, bench.requests]
+        log = simulate(options.events) if options.events else simulate()
+        # On a large log, each textbook query takes seconds.
+        bench = Bench(server, log, REQUESTS // 5 if options.events else REQUESTS)
+        parts = [bench.load, bench.requests, bench.writes]
         if not options.events:
             parts += [bench.batch, bench.exploration, bench.pagerank, bench.edges]
         print(f"A simulated log of {len(bench.log):,} events.\n")

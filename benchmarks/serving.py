@@ -12,7 +12,6 @@ from functools import cached_property, partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
-from urllib.parse import quote
 from uuid import uuid4
 
 import numpy as np
@@ -20,12 +19,12 @@ import pandas as pd
 
 from benchmarks.measuring import seconds
 from benchmarks.served import Served, write_through_crash
-from graphrec import Log, Recommender, load
+from benchmarks.visits import some, visits
+from graphrec import Recommender, load
 from graphrec.names.simulate import simulate
 from tests.services import OwnServer
 
 Rows = Iterator[tuple[str, str]]
-Call = tuple[str, str, Any]
 
 
 class Bench:
@@ -55,12 +54,6 @@ class Bench:
 
 def milliseconds(work: Callable[[], object]) -> float:
     return 1000 * seconds(work)
-
-
-def some(log: Log, column: str, count: int, seed: int = 0) -> list[Any]:
-    """Items as often as people choose them; users evenly."""
-    values = log.events[column].drop_duplicates() if column == "user" else log.events[column]
-    return values.sample(count, replace=True, random_state=seed).tolist()
 
 
 def http_latency(model: Path, users: Sequence[Any]) -> tuple[float, float]:
@@ -148,43 +141,6 @@ def neo4j_killed(bench: Bench) -> Rows:
     yield "8 writers on Neo4j, Neo4j killed", report
 
 
-def visits(log: Log, count: int) -> Iterator[dict[str, Call]]:
-    """One call of each kind for each of some visitors."""
-    columns = [some(log, "item", count, seed) for seed in range(3)]
-    for user, name, *history in zip(some(log, "user", count), *columns, strict=True):
-        id_, filters = uuid4().hex, {"sex": "girl", "length": "4-7", "varied": True}
-        yield {
-            "recommend, user": ("POST", "/recommend", {"user": user}),
-            "recommend, history": ("POST", "/recommend", {"history": history}),
-            "recommend, filters": ("POST", "/recommend", {"history": history, **filters}),
-            "explain": ("POST", "/explain", {"item": name, "history": history}),
-            "related": ("GET", f"/related?item={quote(name)}", None),
-            "describe": ("GET", f"/describe?item={quote(name)}", None),
-            "complete": ("GET", f"/complete?prefix={quote(name[:2])}", None),
-            "neighbourhood": ("GET", f"/neighbourhood?item={quote(name)}", None),
-            "record": ("POST", "/events", [{"id": id_, "user": user, "item": name}]),
-            "retract": ("DELETE", f"/events?id={id_}", None),
-            "record, new user": ("POST", "/events", [{"user": id_, "item": name}]),
-            "forget": ("DELETE", f"/users?user={id_}", None),
-            "health": ("GET", "/health", None),
-            "metrics": ("GET", "/metrics", None),
-        }
-
-
-def endpoints(bench: Bench) -> Rows:
-    for store, place in ("file", bench.file()), ("Neo4j", bench.neo4j.uri):
-        with Served(place) as server, server.client() as client:
-            times = pd.DataFrame(
-                {
-                    kind: milliseconds(partial(client.until_ok, *call))
-                    for kind, call in visit.items()
-                }
-                for visit in visits(bench.log, 30)
-            )
-        for kind, taken in times.items():
-            yield f"{kind} ({store})", f"first {taken[0]:.1f} ms, then {taken[1:].median():.1f} ms"
-
-
 # Of 10,000 requests.
 _MIX = {
     "recommend, user": 2500,
@@ -221,7 +177,7 @@ def mixed(bench: Bench) -> Rows:
 
 MEASUREMENTS = {
     measure.__name__.replace("_", "-"): measure
-    for measure in (latency, recording, server_killed, endpoints, neo4j_killed, mixed)
+    for measure in (latency, recording, server_killed, neo4j_killed, mixed)
 }
 
 

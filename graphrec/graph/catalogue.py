@@ -111,7 +111,7 @@ class Catalogue:
         return mask
 
     def _items_from(self, first: int) -> list[Id]:
-        return cast(list[Id], self.items.tolist()[first : len(self)])  # Items are never erased.
+        return cast(list[Id], self.items.take(np.arange(first, len(self))).tolist())
 
     def content_edges(self) -> "dict[str, Edges]":
         """The edges that need no log, by relation. Opaque ids have none."""

@@ -93,7 +93,8 @@ class Vocabulary:
         if self._added:
             added = pd.Index(self._added)
             if added.dtype == self._ids.dtype:
-                self._ids = self._ids.append(added)
+                # Arrow appends a chunk, and would join them all again in every later `take`.
+                self._ids = pd.Index(self._ids.append(added).array.take(np.arange(len(self))))
             else:  # Through Python's own integers, which no common type rounds.
                 self._ids = pd.Index(self._ids.tolist() + self._added)
             self._added = []

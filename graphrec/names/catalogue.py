@@ -17,7 +17,7 @@ from graphrec.names.sounds import codes_of, letters_of
 from graphrec.names.spelling import Spelling
 from graphrec.names.style import Floats, Likeness, Style, affinities, era_distance, sex_gap
 from graphrec.names.tally import SHARE_OF_STEP
-from graphrec.names.traits import EVERY, Places, Traits
+from graphrec.names.traits import EVERY, Places, Traits, joined
 from graphrec.names.variety import varied
 from graphrec.progress import step
 
@@ -57,7 +57,7 @@ class NameCatalogue:
     def _hold(self, names: list[Id], traits: Traits) -> None:
         self.names, self.traits = names, traits
         self._masks = lru_cache(maxsize=32)(self._mask)
-        self._styles = lru_cache(maxsize=None)(lambda sex: Style.of(traits, self.facts, sex))
+        self._styles: dict[Sex | None, Style] = {}
         self._relatives = relations.Relatives(traits, self.facts)
         self._own_variants = lru_cache(maxsize=4096)(lambda at: self._variants(traits.take([at])))
 
@@ -68,7 +68,13 @@ class NameCatalogue:
         """A catalogue with some names added at the end. This one stays as it is."""
         longer = object.__new__(type(self))
         longer.facts, longer._only_still_given = self.facts, self._only_still_given
-        longer._hold([*self.names, *names], self.traits + Traits.of(names, self.facts))
+        added = Traits.of(names, self.facts)
+        longer._hold([*self.names, *names], joined(self.traits, added))
+        # Carried over, since a site meets new names all day, and these are slow to make.
+        for sex, style in self._styles.items():
+            longer._styles[sex] = joined(style, Style.of(added, self.facts, sex))
+        if "_spelling" in vars(self):
+            longer._spelling = self._spelling.extended(added.keys)
         return longer
 
     def scores(
@@ -90,7 +96,7 @@ class NameCatalogue:
             era: with no liked names, go by how common each was then.
         """
         asked = parse_sex(sex)
-        style = self._styles(asked)
+        style = self._style(asked)
         scores = style.familiarity / 4
         if len(liked):
             given, likeness = self._compare(liked, asked)
@@ -107,7 +113,7 @@ class NameCatalogue:
     def resemblance(self, names: Sequence[Id], among: Places = EVERY) -> Floats:
         """From 0 to 1, how much each name looks, sounds or feels like the nearest of some."""
         given, traits = Traits.of(names[-MOST_NAMES_READ:], self.facts), self.traits.take(among)
-        eras = era_distance(Style.of(given, self.facts).era, self._styles(None).era[among])
+        eras = era_distance(Style.of(given, self.facts).era, self._style(None).era[among])
         kinds = [
             traits.sounds_as(given),
             0.7 * traits.rhymes_with(given),
@@ -125,7 +131,7 @@ class NameCatalogue:
             return ["" for _ in indices]
         liked, asked = liked[-MOST_NAMES_READ:], parse_sex(sex)
         given, likeness = self._compare(liked, asked)
-        nearest = affinities(given, self._styles(asked), likeness)[:, indices].argmax(axis=0)
+        nearest = affinities(given, self._style(asked), likeness)[:, indices].argmax(axis=0)
         return [
             reason(
                 str(liked[like]),
@@ -171,7 +177,7 @@ class NameCatalogue:
     def _variants(self, given: Traits) -> NDArray[np.intp]:
         found = np.flatnonzero(self.traits.variants_of(given)[0])
         found = found[self.traits.keys[found] != given.keys]
-        return np.asarray(found[np.argsort(-self._styles(None).familiarity[found], kind="stable")])
+        return np.asarray(found[np.argsort(-self._style(None).familiarity[found], kind="stable")])
 
     def relations(self) -> dict[str, relations.Edges]:
         """SOUNDS_LIKE and SAME_ERA, with each name's ten strongest edges."""
@@ -193,7 +199,7 @@ class NameCatalogue:
     @cached_property
     def features(self) -> Features:
         """`girls` is NaN, and `era` zero, for a name without facts; otherwise `era` has norm 1."""
-        traits, style = self.traits, self._styles(None)
+        traits, style = self.traits, self._style(None)
         spans = np.array_split(style.era, _ERA_FEATURES, axis=1)
         return Features(
             girls=traits.girls,
@@ -207,10 +213,15 @@ class NameCatalogue:
     def _spelling(self) -> Spelling:
         return Spelling(self.traits.keys, self.facts.keys[self.facts.established])
 
+    def _style(self, sex: Sex | None) -> Style:
+        if sex not in self._styles:
+            self._styles[sex] = Style.of(self.traits, self.facts, sex)
+        return self._styles[sex]
+
     def _compare(self, names: Sequence[Id], sex: Sex | None) -> tuple[Style, Likeness]:
         given = Style.of(Traits.of(names[-MOST_NAMES_READ:], self.facts), self.facts, sex)
         cosines = self._spelling.cosines(given.traits.keys)
-        return given, Likeness.between(given, self._styles(sex), cosines)
+        return given, Likeness.between(given, self._style(sex), cosines)
 
     def _mask(self, conditions: NameFilter) -> NDArray[np.bool_]:
         mask = conditions.mask(self.traits, self.facts)

@@ -1,7 +1,7 @@
 """Finding a catalogue's items by what someone types: in any case or accent, begun, or misspelt."""
 
 import re
-from bisect import bisect_left
+from bisect import bisect_left, insort
 from collections.abc import Sequence
 from math import log10
 from typing import AnyStr
@@ -14,6 +14,7 @@ from graphrec.ids import Id
 
 _PUNCTUATION = re.compile("[^a-z0-9]")
 _AFTER_Z = "{"
+_FEW = 64  # Up to this many new items, placing each beats sorting all again.
 _DOUBT_OF_A_SLIP = 2.5  # One more slip is forgiven for a name a few hundred times as common.
 
 
@@ -41,14 +42,20 @@ class Lookup:
     """Every method returns indices into the list of items."""
 
     def __init__(self) -> None:
-        self._entries: list[tuple[str, int]] = []
+        self._keys: list[str] = []
+        self._sorted: list[int] = []
 
     def __len__(self) -> int:
-        return len(self._entries)
+        return len(self._keys)
 
     def extend(self, items: Sequence[Id]) -> None:
-        added = [(folded(item), at) for at, item in enumerate(items, len(self))]
-        self._entries = sorted(self._entries + added)
+        added = range(len(self), len(self) + len(items))
+        self._keys += map(folded, items)
+        if len(items) > _FEW:
+            self._sorted = sorted([*self._sorted, *added], key=self._keys.__getitem__)
+        else:
+            for index in added:
+                insort(self._sorted, index, key=self._keys.__getitem__)
 
     def equal(self, name: Id) -> list[int]:
         key = folded(name)
@@ -60,10 +67,8 @@ class Lookup:
 
     def near(self, name: Id, counts: NDArray[np.integer]) -> list[int]:
         """The items that a misspelling may mean, given how common each is."""
-        keys, indices = [key for key, _ in self._entries], [at for _, at in self._entries]
-        return [indices[place] for place in likely_meant(folded(name), keys, counts[indices])]
+        return likely_meant(folded(name), self._keys, counts)
 
     def _between(self, low: str, high: str) -> list[int]:
-        entries = self._entries
-        first, end = bisect_left(entries, (low,)), bisect_left(entries, (high,))
-        return [at for _, at in entries[first:end]]
+        first, end = (bisect_left(self._sorted, x, key=self._keys.__getitem__) for x in (low, high))
+        return self._sorted[first:end]

@@ -1,5 +1,8 @@
 """How alike names look: the cosine of their letter pairs and triples, rare ones counting most."""
 
+from copy import copy
+from typing import Self
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -18,24 +21,39 @@ class Spelling:
     """
 
     def __init__(self, keys: Keys, usual: Keys) -> None:
-        self._count = len(keys)
-        names, grams = _grams(keys)
-        frequency = np.bincount(grams, minlength=_GRAMS)
         usually = np.bincount(_grams(usual)[1], minlength=_GRAMS)
         self._weights = np.log((len(usual) + 2) / (usually + 1)) ** 2
-        self._names = names[np.argsort(grams, kind="stable")]
-        self._starts = np.append(0, np.cumsum(frequency))
-        self._norms = np.sqrt(np.bincount(names, self._weights[grams], len(keys))) + 1e-9
+        self._names = np.empty(0, np.int32)
+        self._starts, self._norms = np.zeros(_GRAMS + 1, np.int64), np.empty(0)
+        self._add(keys)
+
+    def extended(self, keys: Keys) -> Self:
+        longer = copy(self)
+        longer._add(keys)
+        return longer
+
+    def _add(self, keys: Keys) -> None:
+        names, grams = _grams(keys)
+        order = np.argsort(grams, kind="stable")
+        ends = self._starts[1:][grams[order]]
+        self._names = np.insert(self._names, ends, names[order] + len(self._norms))
+        self._starts = self._starts + np.append(0, np.bincount(grams, minlength=_GRAMS).cumsum())
+        self._norms = np.append(self._norms, self._norms_of(names, grams, len(keys)))
+
+    def _norms_of(
+        self, names: NDArray[np.int32], grams: NDArray[np.uint16], count: int
+    ) -> NDArray[np.float64]:
+        return np.sqrt(np.bincount(names, self._weights[grams], count)) + 1e-9
 
     def cosines(self, keys: Keys, among: Places = EVERY) -> NDArray[np.float32]:
         """A matrix, the given names by the indexed ones."""
-        shared = np.zeros((len(keys), self._count), dtype=np.float32)
+        shared = np.zeros((len(keys), len(self._norms)), dtype=np.float32)
         names, grams = _grams(keys)
         for name, gram in zip(names.tolist(), grams.tolist(), strict=True):
             having = self._names[self._starts[gram] : self._starts[gram + 1]]
             np.add.at(shared[name], having, np.float32(self._weights[gram]))
         shared = shared[:, among]
-        shared /= np.sqrt(np.bincount(names, self._weights[grams], len(keys)))[:, None] + 1e-9
+        shared /= self._norms_of(names, grams, len(keys))[:, None]
         shared /= self._norms[among]
         return shared
 

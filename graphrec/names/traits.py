@@ -1,8 +1,8 @@
 """The facts of any list of names, lined up with that list."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
-from typing import Self, TypeAlias
+from dataclasses import dataclass, fields, is_dataclass
+from typing import Any, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -68,10 +68,6 @@ class Traits:
     def __len__(self) -> int:
         return len(self.keys)
 
-    def __add__(self, other: Self) -> Self:
-        columns = ((getattr(self, f.name), getattr(other, f.name)) for f in fields(self))
-        return type(self)(*(np.concatenate(pair) for pair in columns))
-
     def take(self, at: Places) -> Self:
         return type(self)(*(getattr(self, field.name)[at] for field in fields(self)))
 
@@ -98,6 +94,14 @@ class Traits:
     def rhymes_with(self, other: Self) -> NDArray[np.bool_]:
         """The same, for rhymes."""
         return _equal(self.rhyme, other.rhyme) | _equal(self.spoken_rhyme, other.spoken_rhyme)
+
+
+def joined(one: Any, other: Any) -> Any:
+    """Two dataclasses of columns as one, with the other's entries at the end."""
+    if not is_dataclass(one):
+        return np.concatenate([one, other])
+    columns = ((getattr(one, field.name), getattr(other, field.name)) for field in fields(one))
+    return type(other)(*(joined(*pair) for pair in columns))
 
 
 def _equal(ours: NDArray[np.int64], theirs: NDArray[np.int64]) -> NDArray[np.bool_]:
