@@ -6,12 +6,14 @@
 //   k: how many rows
 // :params {"recent": 0.25, "k": 10}
 MATCH (:Graphrec {id: 'graph', state: 'ready'})
-CALL () {
+WITH COLLECT { MATCH (user:User) WHERE user.names > 2000 RETURN user } AS crawlers
+CALL (crawlers) {
   MATCH (name:Name)
-  WITH name, name.opposed IS NULL AS only_liked
-  CALL (name, only_liked) {
-    MATCH (name)<-[event:INTERACTED]-()
-    WHERE CASE WHEN only_liked THEN true ELSE NOT coalesce(event.activity, '') IN ['ban', 'dislike', 'unban'] END
+  WITH name, name.opposed IS NULL AND crawlers = [] AS only_liked
+  CALL (name, only_liked, crawlers) {
+    MATCH (name)<-[event:INTERACTED]-(user)
+    WHERE CASE WHEN only_liked THEN true
+      ELSE NOT (coalesce(event.activity, '') IN ['ban', 'dislike', 'unban'] OR user IN crawlers) END
     WITH event.time AS time
     RETURN collect(time) AS times, min(time) AS first, max(time) AS last
   }

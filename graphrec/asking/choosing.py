@@ -49,7 +49,7 @@ def tailor_for(engine: Engine, request: Requests, wish: Wish) -> Tailor:
         return lambda depth: Ranking(*ranked(depth).row(parent))
 
     trained: list[Lister | None] = [None, None]
-    for parent in np.flatnonzero(~_unheard_of(engine, request, wish)):
+    for parent in np.flatnonzero(~_unheard_of(engine, request, wish)).tolist():
         trained[parent] = lister(parent)
     return Tailor(catalogue, wish, allowed, (trained[0], trained[1]), crowd=True)
 
@@ -61,7 +61,7 @@ def _unheard_of(engine: Engine, parents: Requests, wish: Wish) -> Mask:
         return np.zeros(len(parents), np.bool_)
     users = np.bincount(liked.owners(), catalogue.popularity[liked.column], len(parents))
     likes_any = np.array([bool(wish.liked), True])[: len(parents)]
-    return likes_any & ((users == 0) | _without_edges(engine, parents))
+    return np.asarray(likes_any & ((users == 0) | _without_edges(engine, parents)))
 
 
 def _without_edges(engine: Engine, requests: Requests) -> Mask:

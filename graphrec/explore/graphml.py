@@ -2,11 +2,13 @@
 
 import io
 import re
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 from xml.sax.saxutils import quoteattr
 
 from graphrec.errors import UsageError
+from graphrec.ids import Id
 from graphrec.store.drafts import drafted
 
 if TYPE_CHECKING:
@@ -29,11 +31,12 @@ def export_graphml(recommender: "Recommender", path: str | Path) -> None:
     nodes = visible(document.getvalue().decode()).replace("<graph ", f"{_WEIGHT_KEY}<graph ", 1)
     end = nodes.rfind("  </graph>")
     quoted = {item: quoteattr(visible(str(item))) for item in network}
+    edges: Iterable[tuple[Id, Id, object]] = network.edges(data="weight")
     with drafted(path) as draft, draft.open("w", encoding="utf-8") as file:
         file.write(nodes[:end])
         file.writelines(
             f'<edge source={quoted[a]} target={quoted[b]}><data key="w">{weight}</data></edge>\n'
-            for a, b, weight in network.edges(data="weight")
+            for a, b, weight in edges
         )
         file.write(nodes[end:])
 

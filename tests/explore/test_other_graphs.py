@@ -7,6 +7,7 @@ from neo4j import GraphDatabase
 from graphrec import Recommender
 from graphrec.errors import StoreError, UnknownItemError
 from graphrec.explore import ask, library
+from graphrec.graph.events import MAX_NAMES
 from graphrec.loaders import read_log
 from graphrec.store.neo4j.connection import Database
 from tests.logs import events_of
@@ -40,3 +41,11 @@ def test_no_query_answers_from_half_a_graph(neo4j, events):
         driver.execute_query("MATCH (graph:Graphrec) SET graph.state = 'loading'")
         for query in library().values():
             assert driver.execute_query(query.body, query.examples).records == [], query.name
+
+
+def test_a_crawler_makes_no_name_rise(plain_neo4j):
+    people = [(1, "old", 1), (2, "old", 2), (3, "new", 10)]
+    crawled = [(4, f"page{at}", 10) for at in range(MAX_NAMES + 1)]
+    events = pd.DataFrame(people + crawled, columns=["user", "item", "time"])
+    with fit(plain_neo4j, events, names=False), Database(plain_neo4j.uri, plain_neo4j.auth) as db:
+        assert ask(db, "rising")["name"].tolist() == ["new"]

@@ -19,7 +19,7 @@ def credentials(uri: str, auth: Auth) -> Auth | AuthManager:
     if password := os.environ.get("NEO4J_PASSWORD"):
         return name, password
     server = db.server_at(uri)
-    return server and _WhileItHoldsThePort(uri, name, server)
+    return _WhileItHoldsThePort(uri, name, server) if server else None
 
 
 class _WhileItHoldsThePort(AuthManager):
