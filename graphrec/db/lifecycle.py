@@ -131,9 +131,15 @@ def _already_running(
             f"The server in {home} is already running, on ports {server.port} and "
             f"{server.http_port}. Stop it first, or start a second one in another --dir."
         )
-    if server and heap and f"-Xmx{heap}" not in server.process.cmdline():
-        raise UsageError(f"The server in {home} is running with another heap. Stop it first.")
+    if server and heap:
+        running = [word[4:] for word in server.process.cmdline() if word.startswith("-Xmx")]
+        if _megabytes(heap) not in map(_megabytes, running):
+            raise UsageError(f"The server in {home} is running with another heap. Stop it first.")
     return server
+
+
+def _megabytes(heap: str) -> int:
+    return int(heap[:-1]) * (1024 if heap[-1] in "gG" else 1)
 
 
 def _check_ports(port: int, http_port: int) -> None:

@@ -97,6 +97,7 @@ def test_status_and_a_second_start_describe_the_running_server(plain_neo4j):
         start_in(server.directory)
     with pytest.raises(UsageError, match="another heap"):
         db.start(server.directory, heap="3g")
+    assert db.start(server.directory, heap="1024M") == server
 
 
 def test_data_and_password_outlive_a_stop(plain_neo4j):

@@ -1,5 +1,8 @@
 import socket
+import socketserver
+import threading
 import time
+from http.server import HTTPServer
 
 import pandas as pd
 import pytest
@@ -80,12 +83,23 @@ def test_an_unknown_host_is_named(monkeypatch, code):
         graphrec.load("neo4j://localhost:1", ("neo4j", "unused"))
 
 
-def test_a_found_password_is_not_sent_to_the_next_holder_of_the_port(plain_neo4j):
-    with graphrec.Recommender("popular", plain_neo4j.uri).fit(LOG) as rec:
+@pytest.mark.parametrize("given", [False, True])
+def test_only_a_given_password_goes_to_the_next_holder_of_the_port(plain_neo4j, given):
+    heard = []
+
+    class Newcomer(socketserver.BaseRequestHandler):
+        def handle(self):
+            self.request.recv(20)
+            self.request.sendall(bytes([0, 0, 4, 5]))  # Agrees on Bolt 5.4.
+            heard.append(self.request.recv(4096))
+
+    auth = plain_neo4j.auth
+    with graphrec.Recommender("popular", plain_neo4j.uri, auth if given else None).fit(LOG) as rec:
         plain_neo4j.kill()
-        with socket.create_server(("127.0.0.1", plain_neo4j.server.port)) as newcomer:
-            newcomer.setblocking(False)
+        with HTTPServer(("127.0.0.1", plain_neo4j.server.port), Newcomer) as newcomer:
+            threading.Thread(target=newcomer.serve_forever, daemon=True).start()
             with pytest.raises(StoreUnavailableError):
                 rec.recommend()
-            with pytest.raises(BlockingIOError):
-                newcomer.accept()
+            newcomer.shutdown()
+    assert heard
+    assert (auth[1].encode() in b"".join(heard)) == given

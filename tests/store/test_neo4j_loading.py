@@ -241,7 +241,7 @@ def test_a_refresh_lets_requests_through_and_yields_to_a_new_load(neo4j):
 
 
 def test_a_client_that_only_writes_takes_up_a_new_graphs_clock(neo4j):
-    dated = EVENTS.assign(time=pd.to_datetime(EVENTS["time"], format="%Y"))
+    dated = EVENTS.assign(time=pd.to_datetime(EVENTS["time"].astype(str), format="%Y"))
     with fit(neo4j, names_log(dated)) as rec:
         fit(neo4j, LOG, replace=True).close()
         rec.record(100, "Recorded")

@@ -121,6 +121,7 @@ async function send() {
         await pause();
         continue;
       }
+      if (verb === "forget") changes.dispatchEvent(new Event("unforgotten"));
       if (verb !== "record") break; // It is sent again at the next change or visit.
     }
     update(() => (state.outbox = state.outbox.filter((letter) => letter.key !== key)));

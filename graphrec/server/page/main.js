@@ -10,6 +10,7 @@ import { actions, mark, showMarks, showShortlist, showSuggestions, tell } from "
 
 const PAGE = 16;
 const MOST = 1000; // The server's limit, on a list and on a history.
+const UNFORGOTTEN = "Forgotten here. The server takes no changes now; come back to tell it.";
 const PROMPTS = {
   0: "Which names do you like?",
   1: "Which names does your partner like?",
@@ -115,6 +116,7 @@ completing(byId("name"), byId("completions"), add);
 watchFilters(startOver);
 wide.addEventListener("change", update);
 family.changes.addEventListener("change", update);
+family.changes.addEventListener("unforgotten", () => tell(UNFORGOTTEN));
 byId("views").addEventListener("change", ({ target }) => {
   parents = target.value.split(",").map(Number);
   startOver();
@@ -136,8 +138,7 @@ addEventListener("keydown", (event) => {
 byId("forget").addEventListener("click", () => {
   if (!confirm("Forget both lists and the shortlist? This cannot be undone.")) return;
   family.forget();
-  const later = family.hasUnsent() && !server.may_write;
-  tell(later ? "Forgotten here. The server takes no changes now; come back to tell it." : "Forgotten");
+  tell(family.hasUnsent() && !server.may_write ? UNFORGOTTEN : "Forgotten");
 });
 
 byId("filters").hidden = !server.given_names;

@@ -8,6 +8,8 @@ from graphrec.store.neo4j.layout import header_in
 from graphrec.store.neo4j.lease import Lease
 from graphrec.store.neo4j.standing import drop_projections
 
+_FEWEST_DELETES, _MOST_DELETES = 10_000, 200_000
+
 
 def remove(uri: str, auth: Auth = None) -> bool:
     """Delete graphrec's graph, model and constraints. False if the database held no graph."""
@@ -38,9 +40,12 @@ def refuse_additions(database: Database) -> None:
 def clear(lease: Lease) -> None:
     """Delete whatever an earlier load wrote, in transactions of a bounded size."""
     drop_projections(lease.database)
-    if total := lease.run("count_edges")[0]["everything"]:
+    counts = lease.run("count_edges")[0]
+    if total := counts["everything"]:
+        # Small writes are quickest, but each may pass over others' relationships again.
+        most = min(max(counts["others"] // 10, _FEWEST_DELETES), _MOST_DELETES)
         with step("Removing the old graph", total) as advance:
-            while deleted := lease.run("delete_edges")[0]["deleted"]:
+            while deleted := lease.run("delete_edges", most=most)[0]["deleted"]:
                 advance(deleted)
     while lease.run("delete_nodes")[0]["deleted"]:
         pass
