@@ -74,15 +74,15 @@ class Tailor:
             return self._taste(other, self.trained[1])
         tastes = self._taste(own, self.trained[0]), self._taste(other, self.trained[1])
         # By places, not scores, so that the longer list has no more say. The worse counts most.
-        places = np.hypot(*(self._places(taste(_HEAD * 2), _HEAD * 2) for taste in tastes))
+        depth = len(self.catalogue) if self.trained == (None, None) else 2 * _HEAD
+        places = np.hypot(*(self._places(taste(depth).items[:depth]) for taste in tastes))
         merit = 1 / (_FLATNESS + places)
         return _reordered(tastes[0], merit * (merit > merit.min()))
 
     def _taste(self, liked: list[Named], trained: Lister | None) -> Lister:
         """One parent's list."""
         if trained is None:
-            ranking = self._by_style(liked)
-            return lambda _: ranking
+            return self._by_style(liked)
         new = [item for item in liked if item.at == UNKNOWN]
         disliked = self.wish.disliked if self.catalogue.schema.given_names else []
         if not new and not disliked:
@@ -93,12 +93,10 @@ class Tailor:
             merit[head.items] *= 1 - _DISLIKE * alike
         if new:
             share = len(new) / len(liked)
-            merit = (1 - share) * merit + share * self._merit(
-                self._by_style(new).take(slice(_HEAD))
-            )
+            merit = (1 - share) * merit + share * self._merit(self._by_style(new)(_HEAD))
         return _reordered(trained, merit)
 
-    def _by_style(self, liked: list[Named]) -> Ranking:
+    def _by_style(self, liked: list[Named]) -> Lister:
         wish = self.wish
         style = self.catalogue.names.scores(
             names_of(liked),
@@ -111,11 +109,10 @@ class Tailor:
             known = any(name in self.catalogue.names.facts for name in names_of(liked))
             weight = _CROWD if known else _CROWD_WITHOUT_FACTS
             style += weight * np.log10(1 + self.catalogue.popularity, dtype=np.float32)
-        return Ranking(*by_style(style, self.allowed))
+        return lambda depth: Ranking(*by_style(style, self.allowed, depth))
 
-    def _places(self, ranking: Ranking, depth: int) -> NDArray[np.float64]:
-        """Each item's place in a list; for those past `depth`, or not allowed, beyond the last."""
-        items = ranking.items if self.trained == (None, None) else ranking.items[:depth]
+    def _places(self, items: Indices) -> NDArray[np.float64]:
+        """Each item's place in a list; for those that it lacks, beyond the last."""
         places = np.full(len(self.catalogue), float(len(items)))
         places[items] = np.arange(len(items))
         return places

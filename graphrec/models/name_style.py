@@ -30,13 +30,21 @@ class NameStyle(Model):
             liked = [names.names[at] for at in requests.liked.row(request)[0][::-1]]
             allowed = requests.allowed.copy()
             allowed[requests.blocked.row(request)[0]] = False
-            items, scores = by_style(names.scores(liked), allowed)
-            lists.append(Rows.sized([len(items[:k])], items[:k], scores[:k]))
+            items, scores = by_style(names.scores(liked), allowed, k)
+            lists.append(Rows.sized([len(items)], items, scores))
         return Rows.stack(lists)
 
 
-def by_style(style: NDArray[np.float32], allowed: Mask) -> tuple[Indices, NDArray[np.float32]]:
-    """Every allowed name, best first, with its style score made positive."""
+def by_style(
+    style: NDArray[np.float32], allowed: Mask, k: int
+) -> tuple[Indices, NDArray[np.float32]]:
+    """The best `k` allowed names, with their style scores made positive.
+
+    Not by a kernel: the built-in names need none, and loading the first one is slow.
+    """
     items = np.flatnonzero(allowed).astype(np.int32)
-    items = items[np.argsort(-style[items], kind="stable")]
+    if k < len(items):
+        scores = style[items]
+        items = items[scores >= np.partition(scores, -k)[-k]]
+    items = items[np.argsort(-style[items], kind="stable")[:k]]
     return items, np.exp(style[items])
