@@ -85,6 +85,7 @@ class Recommender:
             raise UsageError("Birth counts are for given names: read the log with --names.")
         with step("Building the graph"):
             graph = build_graph(log, births_of(counts))
+        del log  # A long one would be a tenth of the fit's memory.
         return self._fit_graph(graph, replace=replace, max_edges=max_edges)
 
     def recommend(

@@ -153,7 +153,7 @@ class NameCatalogue:
         for name in family:
             given = Traits.of([name], self.facts)
             clash |= (self.traits.sounds_as(given) | self.traits.rhymes_with(given))[0]
-            clash |= contractions(given, self.traits)
+            clash |= np.isin(self.traits.sound, contractions(given))
         return clash
 
     def varied(

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from graphrec.names.forms import forms
+from graphrec.names.forms import Forms
 from graphrec.names.traits import Traits
 
 _READ_AT_ONCE = 64
@@ -19,15 +19,16 @@ def varied(
     Only names that were kept count, so likeness is never passed along a chain.
     """
     heard = {mark for marks in _marks(taken) for mark in marks}
+    forms = Forms(taken)
     kept: list[int] = []
     passed_over: list[int] = []
     for start in range(0, len(ranking), _READ_AT_ONCE):
         if len(kept) >= k:
             break
         names = traits.take(ranking[start : start + _READ_AT_ONCE].astype(np.intp))
-        is_form = forms(taken, names)
-        for place, marks in enumerate(_marks(names), start):
-            if heard.isdisjoint(marks) and not is_form[place - start]:
+        traits_of_each = zip(_marks(names), names.keys.tolist(), names.sound.tolist(), strict=True)
+        for place, (marks, key, sound) in enumerate(traits_of_each, start):
+            if heard.isdisjoint(marks) and not forms.include(key, sound):
                 kept.append(place)
                 heard.update(marks)
             elif fill:

@@ -31,11 +31,6 @@ class Survey:
         self.graph = graph
 
     @cached_property
-    def sequences(self) -> Rows:
-        """Each user's distinct items, packed."""
-        return self.graph.items_of.pack()
-
-    @cached_property
     def nearest(self) -> Rows:
         """Each item's neighbours by a cosine in which long histories count less."""
         return cosine_neighbours(self.graph, EDGES, by_length=True)

@@ -28,9 +28,9 @@ class Embedding(Signal):
 
     @classmethod
     def fit(cls, survey: Survey) -> Parts:
-        users, sequences = survey.graph.catalogue.popularity, survey.sequences
+        users, sequences = survey.graph.catalogue.popularity, survey.graph.items_of.pack()
         used = np.flatnonzero(users).astype(np.int32)
-        places = sequences.places()
+        places = sequences.places().astype(np.int32)
         targets = np.flatnonzero(places)
         # The spare last row, of zeros, stands for items recorded after the fit.
         context, target = np.zeros((2, len(users) + 1, _WIDTH), np.float32)
@@ -59,7 +59,7 @@ class Embedding(Signal):
 def _train(
     sequence: Indices,
     order: Offsets,
-    places: Offsets,
+    places: Indices,
     rivals: Indices,
     context: Floats,
     target: Floats,

@@ -1,10 +1,9 @@
 """How many people have an item, what kind of people, and how late in their histories."""
 
-from typing import Any
-
 import numpy as np
 from numpy.typing import NDArray
 
+from graphrec.graph.compiled import kernel
 from graphrec.graph.rows import Rows
 from graphrec.models.requests import RECENCY
 from graphrec.parts import Parts, nest, within
@@ -26,19 +25,14 @@ class Popularity(Signal):
 
     @classmethod
     def fit(cls, survey: Survey) -> Parts:
-        sequences, users = survey.sequences, survey.graph.catalogue.popularity
-        place, length = sequences.places(), sequences.lengths.repeat(sequences.lengths)
-
-        def total(weights: NDArray[Any]) -> NDArray[np.float64]:
-            return np.bincount(sequences.column, weights, len(users)).astype(np.float64)
-
-        lately = total(RECENCY ** (length - 1 - place))
+        users = survey.graph.catalogue.popularity
+        lately, ended, began, lateness, length = _totals(survey.graph.items_of, len(users))
         traits = {  # Means are shrunk towards a usual value, which a newcomer gets outright.
             "users lately": by_item(lately),
-            "users who ended here": by_item(total(place == length - 1)),
-            "share who began here": by_item((total(place == 0) + 0.3) / (users + 2), 0.15),
-            "lateness": by_item((total((place + 0.5) / length) + 1.5) / (users + 3), 0.5),
-            "its users' length": by_item((total(np.log(length)) + 2) / (users + 1), 2),
+            "users who ended here": by_item(ended),
+            "share who began here": by_item((began + 0.3) / (users + 2), 0.15),
+            "lateness": by_item((lateness + 1.5) / (users + 3), 0.5),
+            "its users' length": by_item((length + 2) / (users + 1), 2),
             "stage": by_item(_stages(survey.followers)),
         }
         top = np.argsort(-lately, kind="stable")[: min(_TOP, np.count_nonzero(users))]
@@ -63,6 +57,22 @@ class Popularity(Signal):
         )
         last_stage = scene.mean(self._traits["stage"], seeds.last)
         sheet["stages on"] = sheet["stage"] - sheet.for_each(last_stage)
+
+
+@kernel
+def _totals(items_of: Rows, width: int) -> NDArray[np.float64]:
+    """Five sums over each item's users. NumPy would hold several numbers for every event."""
+    totals = np.zeros((width, 5))
+    for user in range(len(items_of.start)):
+        items = items_of.column[items_of.start[user] : items_of.stop[user]]
+        for place, item in enumerate(items):
+            age = len(items) - 1 - place
+            totals[item, 0] += RECENCY ** float(age)
+            totals[item, 1] += age == 0
+            totals[item, 2] += place == 0
+            totals[item, 3] += (place + 0.5) / len(items)
+            totals[item, 4] += np.log(len(items))
+    return totals.T
 
 
 def _stages(followers: Rows) -> Floats:
