@@ -1,7 +1,8 @@
-// A scan by type meets relationships in the order of their records, which is three times as quick
-// to delete as node by node. With labels in the pattern, the planner would start from the nodes.
-MATCH ()-[r:INTERACTED|CO_OCCURS|FOLLOWED_BY|STRONGEST|SOUNDS_LIKE|SAME_ERA]->()
-WITH r, startNode(r) AS a, endNode(r) AS b
+// A scan by type meets relationships in the order of their records, which is far quicker to
+// delete than node by node.
+MATCH (a)-[r:INTERACTED|CO_OCCURS|FOLLOWED_BY|STRONGEST|SOUNDS_LIKE|SAME_ERA]->(b)
+USING SCAN r:INTERACTED USING SCAN r:CO_OCCURS USING SCAN r:FOLLOWED_BY
+USING SCAN r:STRONGEST USING SCAN r:SOUNDS_LIKE USING SCAN r:SAME_ERA
 WHERE a.graphrec AND b:Name AND CASE WHEN r:INTERACTED THEN a:User ELSE a:Name END
 WITH r
 LIMIT $most

@@ -1,3 +1,4 @@
+DROP INDEX graphrec_types IF EXISTS;
 DROP INDEX graphrec_retracted IF EXISTS;
 DROP INDEX graphrec_event_id IF EXISTS;
 DROP INDEX graphrec_name_stamp IF EXISTS;

@@ -246,3 +246,15 @@ def test_a_client_that_only_writes_takes_up_a_new_graphs_clock(neo4j):
         fit(neo4j, LOG, replace=True).close()
         rec.record(100, "Recorded")
         assert rec.events()["time"].max() == EVENTS["time"].max()
+
+
+def test_a_graph_is_removed_from_a_database_that_lost_its_index_of_types(neo4j):
+    fit(neo4j, LOG).close()
+    lookup = "SHOW LOOKUP INDEXES YIELD name, entityType WHERE entityType = 'RELATIONSHIP'"
+    cypher(neo4j, f"DROP INDEX {cypher(neo4j, lookup)[0][0]}")
+    try:
+        assert store.remove(neo4j.uri, neo4j.auth)
+        assert dump(neo4j)[:2] == [[], []]
+        assert cypher(neo4j, lookup) == []
+    finally:
+        cypher(neo4j, "CREATE LOOKUP INDEX IF NOT EXISTS FOR ()-[r]-() ON EACH type(r)")

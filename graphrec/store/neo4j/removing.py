@@ -21,6 +21,7 @@ def remove(uri: str, auth: Auth = None) -> bool:
     with Database(uri, auth) as database:
         if header := header_in(database.read("header"), uri):
             refuse_additions(database)
+            database.define("constraints")
             lease = Lease(database)
             database.write(lambda run: lease.claim(run, "removing"))
             clear(lease)
@@ -40,6 +41,7 @@ def refuse_additions(database: Database) -> None:
 def clear(lease: Lease) -> None:
     """Delete whatever an earlier load wrote, in transactions of a bounded size."""
     drop_projections(lease.database)
+    lease.run("await_indexes")
     counts = lease.run("count_edges")[0]
     if total := counts["everything"]:
         # Small writes are quickest, but each may pass over others' relationships again.

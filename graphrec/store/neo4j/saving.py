@@ -64,7 +64,6 @@ def save(
         if not database.write(begin):
             return
         clear(lease)
-        lease.run("await_indexes")
         loading.load_names(lease, graph)
         loading.load_pairs(lease, graph, pairs)
         loading.load_sequences(lease, graph)
