@@ -29,6 +29,7 @@ _POSITION = Column("position", ("position",))
 _GIRL = "f|w|g|2|female|girls?|weiblich|mädchen"
 _BOY = "m|b|1|male|boys?|männlich|jungen?"
 _NEITHER = "d|x|u|divers|unknown"
+_MOST_BIRTHS = 10**9
 _SSA_NATIONAL = re.compile(r"yob(\d{4})\.txt", re.IGNORECASE)
 _SSA_STATE = re.compile(r"[A-Z]{2}\.TXT")
 
@@ -62,7 +63,7 @@ def read_births(
     births = {
         "name": _text(table, "name"),
         "sex": _sexes(table),
-        "count": _whole_numbers(table, "count", 0, 10**9),
+        "count": _whole_numbers(table, "count", 0, _MOST_BIRTHS),
         "year": _whole_numbers(table, "year", 1000, 2999) if year is None else year,
     }
     if "state" in table:
@@ -121,7 +122,8 @@ def _first_names(table: Table) -> Table:
     # Elsewhere "position" is a rank, and then the names at 1 in a year and sex have one count.
     first, others = _are(table, "position", r"1(\.0)?"), ~_are(table, "position", r"(1(\.0)?)?")
     groups = [_text(table, role)[first] for role in ("year", "sex", "state") if role in table]
-    leaders = pd.MultiIndex.from_arrays([_text(table, "count")[first], *groups]).unique()
+    counts = _whole_numbers(table.without(~first, "not at 1"), "count", 0, _MOST_BIRTHS)
+    leaders = pd.MultiIndex.from_arrays([counts, *groups]).unique()
     is_rank = not leaders.droplevel(0).duplicated().any()
     return table if is_rank else table.without(others, "a middle name")
 

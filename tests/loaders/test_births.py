@@ -90,7 +90,7 @@ def test_a_damaged_archive(saved):
 
 
 def test_a_tie_for_the_first_rank_is_still_a_rank(saved):
-    text = "name,count,sex,position\nMia,5,f,1\nIda,5,f,1\nEva,3,f,3\n"
+    text = "name,count,sex,position\nMia,5,f,1\nIda,5.0,f,1\nEva,3,f,3\n"
     assert read_births(saved(text), year=2020)["name"].tolist() == ["Mia", "Ida", "Eva"]
 
 
