@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from graphrec.sparse.compiled import interpreted_if_small, kernel, scratch
+from graphrec.sparse.live_rows import padded
 from graphrec.sparse.rows import Indices, Offsets, Rows, offsets_of, runs
 
 EVENT = np.dtype(
@@ -83,6 +84,7 @@ class LiveHistories:
     def __init__(self, base: Histories) -> None:
         self._base = base
         self._changed: dict[int, Events] = {}
+        self._last_times: NDArray[np.float64] | None = None
 
     def __getitem__(self, user: int) -> Events:
         if user in self._changed:
@@ -90,16 +92,23 @@ class LiveHistories:
         return self._base.history(user) if 0 <= user < self._base.height else self._base.events[:0]
 
     def __setitem__(self, user: int, history: Events) -> None:
+        times = self._last_times = padded(self._times_by_user(), user + 1, -np.inf)
+        times[user] = history["time"][-1] if len(history) else -np.inf
         self._changed[user] = history
 
     def latest(self) -> float:
         """The time of the latest event, or 0 if there is none."""
+        latest = self._times_by_user().max(initial=-np.inf)
+        return float(latest) if latest > -np.inf else 0.0
+
+    def _times_by_user(self) -> NDArray[np.float64]:
+        """Each user's last time. Only a graph that changes keeps them."""
+        if self._last_times is not None:
+            return self._last_times
         offsets, events = self._base
-        current = np.diff(offsets) > 0
-        current[[user for user in self._changed if user < len(current)]] = False
-        lasts = [own["time"][-1] for own in self._changed.values() if len(own)]
-        lasts += [events["time"][offsets[1:][current] - 1].max()] if current.any() else []
-        return float(max(lasts, default=0.0))
+        times, active = np.full(self._base.height, -np.inf), np.diff(offsets) > 0
+        times[active] = events["time"][offsets[1:][active] - 1]
+        return times
 
     def pick(self, users: Indices) -> Histories:
         """Some users' histories; an empty one for an unknown user."""

@@ -104,7 +104,7 @@ def explain(
     titles = {view.shown(item): view.titled(item) for item in own + partner if len(strongest)}
     sentences += [
         f"{_people(count)} who {verb} {titles[other]} also {verb} {view.titled(target)}"
-        for other, count in strongest.itertuples(index=False)
+        for other, count in strongest.itertuples(index=False, name=None)
     ]
     if model.by_content or (model.cites_edges and not len(strongest)):
         [by_content] = content_reasons(view, replace(profile, liked=own, partner=partner), [name])

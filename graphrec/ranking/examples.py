@@ -7,32 +7,67 @@ from numpy.typing import NDArray
 
 from graphrec.ranking.boosting import Examples
 from graphrec.ranking.sources import Floats
-from graphrec.sparse.rows import Rows, offsets_of
+from graphrec.sparse.rows import Mask, Rows, offsets_of, runs
+
+_LEADING = 3.7  # A candidate's chance to be kept falls with its rank, which leaves 16 of 200.
 
 
 class TrainingSet(NamedTuple):
-    """Features by candidates, each candidate's label, and each query's number of candidates."""
+    """Some queries' candidates, in order of retrieval score.
+
+    Attributes:
+        features: by feature and candidate.
+        correction: what training adds to a candidate's score, for the others that it stands for.
+        sizes: each query's number of candidates.
+    """
 
     features: Floats
     labels: Floats
+    correction: Floats
     sizes: NDArray[np.int64]
 
     @classmethod
     def joined(cls, pieces: list["TrainingSet"]) -> "TrainingSet":
         return cls(*(np.concatenate(arrays, axis=-1) for arrays in zip(*pieces, strict=True)))
 
-    def thinned(self, stride: int) -> "TrainingSet":
-        """The answers, and every so many of the other candidates."""
-        keep = (self.labels > 0) | (np.arange(len(self.labels)) % stride == 0)
+    def pick(self, queries: NDArray[np.intp]) -> "TrainingSet":
+        cells = runs(offsets_of(self.sizes)[queries], self.sizes[queries])
+        return TrainingSet(*(own.take(cells, axis=-1) for own in self[:3]), self.sizes[queries])
+
+    def answers(self) -> Floats:
+        """For each candidate, the sum of its query's labels."""
+        return np.add.reduceat(self.labels, offsets_of(self.sizes)[:-1]).repeat(self.sizes)
+
+    def sampled(self, random: np.random.Generator) -> "TrainingSet":
+        keep, correction = sample_candidates(self.labels, self.sizes, random)
         sizes = np.add.reduceat(keep, offsets_of(self.sizes)[:-1], dtype=np.int64)
-        return TrainingSet(self.features.compress(keep, axis=1), self.labels[keep], sizes)
+        features = self.features.compress(keep, axis=1)
+        return TrainingSet(features, self.labels[keep], correction[keep], sizes)
 
     def examples(self, baseline: Floats) -> Examples:
         groups = np.arange(len(self.sizes)).repeat(self.sizes)
-        return Examples(self.features.T, self.labels, groups, baseline)
+        return Examples(self.features.T, self.labels, groups, baseline + self.correction)
 
     def reciprocal_rank(self, scores: NDArray[np.floating]) -> float:
         """The mean over the queries of the sum of label / rank, under some scores."""
         query = np.arange(len(self.sizes)).repeat(self.sizes)
         ordered = Rows.sized(self.sizes, query, self.labels[np.lexsort((-scores, query))])
         return float((ordered.weight / (ordered.places() + 1)).sum() / len(self.sizes))
+
+
+def sample_candidates(
+    labels: Floats, sizes: NDArray[np.int64], random: np.random.Generator
+) -> tuple[Mask, Floats]:
+    """Keep the answers and some wrong candidates, mostly leading ones, since those teach the most.
+
+    Returns:
+        Which are kept, and the logQ correction, with which a softmax over them estimates the one
+        over all. An answer takes only its own share of that, since the other answers are certain.
+    """
+    query = np.arange(len(sizes)).repeat(sizes)
+    place = np.arange(len(query)) - offsets_of(sizes)[query]
+    stands_for = np.maximum((place + 3) / _LEADING, 1)
+    keep = (labels > 0) | (random.random(len(query)) * stands_for < 1)
+    share = np.ones(len(query))
+    np.divide(labels, np.bincount(query, labels)[query], out=share, where=labels > 0)
+    return keep, np.log1p((stands_for - 1) * share).astype(np.float32)

@@ -22,7 +22,7 @@ from graphrec.models.item_knn import basket_neighbours
 from graphrec.parts import Parts, add_note, json_part, nest, read_json, within
 from graphrec.progress import step
 from graphrec.ranking.context import EDGES, SEEDS, SIMILAR, FeatureContext, Task
-from graphrec.ranking.linear import softmax
+from graphrec.ranking.network import softmax
 from graphrec.ranking.ranker import Ranker
 from graphrec.ranking.retrieval import Extracted, FittedSignals, Retrieval, load_signals
 from graphrec.ranking.signals import SIGNALS, Signal
@@ -69,13 +69,13 @@ class Reranker(Model):
     cold_start = True
 
     candidates: int = 200
-    trees: int = 130
+    trees: int = 100
     loss: str = "QuerySoftMax"
     without: tuple[str, ...] = ()
     seed: int = 0
     signals: tuple[Signal[Any], ...] = field(default=SIGNALS, repr=False)
     depth: int = 6
-    learning_rate: float = 0.3
+    learning_rate: float = 0.2
 
     def __post_init__(self) -> None:
         for setting, least in (("candidates", 2), ("trees", 0), ("seed", 0), ("depth", 1)):
@@ -221,7 +221,7 @@ def _shap(extracted: Extracted, ranker: Ranker) -> Iterable[tuple[Signal[Any] | 
     features = extracted.features
     # Two rows cost a thirtieth of what all candidates would.
     pair = np.column_stack([features[:, 0], np.median(features, axis=1)])
-    return zip(extracted.signals, ranker.contributions(pair) @ [1, -1], strict=True)
+    return zip(extracted.signals, ranker.contributions(pair), strict=True)
 
 
 def _by_signal(

@@ -1,4 +1,4 @@
-"""The ranker: a log-linear model, and CatBoost's trees on top of it."""
+"""The ranker: a small neural network, and CatBoost's trees on top of it."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from graphrec.parts import Parts, nest, within
 from graphrec.ranking.boosting import Booster
 from graphrec.ranking.examples import TrainingSet
-from graphrec.ranking.linear import LinearModel
+from graphrec.ranking.network import Network
 from graphrec.ranking.sources import Floats
 from graphrec.ranking.trees import Trees
 from graphrec.sparse.compiled import THREADS
@@ -34,40 +34,47 @@ class Ranker:
     """The sum of two scores.
 
     Attributes:
-        linear: the score that the trees start from.
+        network: the score that the trees start from.
         trees: what they add to it.
         booster: the same trees in CatBoost's own format, which only explanations load.
     """
 
-    linear: LinearModel
+    network: Network
     trees: Trees
     booster: Parts
 
     @classmethod
-    def train(cls, training: TrainingSet, held_out: TrainingSet, **boosting: Any) -> Self:
+    def train(
+        cls, training: TrainingSet, held_out: TrainingSet, seed: int, **boosting: Any
+    ) -> Self:
         """Stops early once the held-out users no longer gain."""
-        linear = LinearModel.fit(training)
-        taught, tested = (own.examples(linear.score(own.features)) for own in (training, held_out))
-        booster = Booster.train(taught, tested, **boosting, **_BOOSTING)
-        return cls(linear, Trees.from_json(booster.to_json()), booster.to_parts())
+        random = np.random.default_rng(seed)
+        network = Network.fit(training, random)
+        sides = training, held_out.sampled(random)
+        taught, tested = (own.examples(network.score(own.features)) for own in sides)
+        booster = Booster.train(taught, tested, seed=seed, **boosting, **_BOOSTING)
+        return cls(network, Trees.from_json(booster.to_json()), booster.to_parts())
 
     def score(self, features: Floats) -> NDArray[np.float64]:
-        return self.trees.score(features) + self.linear.score(features)
+        return self.trees.score(features) + self.network.score(features)
 
-    def contributions(self, features: Floats) -> NDArray[np.float64]:
-        """SHAP values, features by candidates. Those of a sum of models are the sum of theirs."""
-        trees = self._catboost.shap(features.T, thread_count=1)[:, :-1].T
-        return trees + self.linear.contributions(features)
+    def contributions(self, pair: Floats) -> NDArray[np.float64]:
+        """Each feature's SHAP share in the gap between two candidates' scores."""
+        first, second = self._catboost.shap(pair.T, thread_count=1)[:, :-1]
+        return np.asarray(first - second + self.network.contributions(pair))
 
     @cached_property
     def _catboost(self) -> Booster:
         return Booster.from_parts(self.booster)
 
     def to_parts(self) -> Parts:
-        linear, trees = nest("linear", self.linear.to_parts()), nest("trees", self.trees._asdict())
-        return linear | trees | nest("booster", self.booster)
+        network, trees = (
+            nest("network", self.network.to_parts()),
+            nest("trees", self.trees._asdict()),
+        )
+        return network | trees | nest("booster", self.booster)
 
     @classmethod
     def from_parts(cls, parts: Parts) -> Self:
-        linear, trees = LinearModel(**within("linear", parts)), Trees(**within("trees", parts))
-        return cls(linear, trees, within("booster", parts))
+        network, trees = Network(**within("network", parts)), Trees(**within("trees", parts))
+        return cls(network, trees, within("booster", parts))

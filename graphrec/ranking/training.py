@@ -18,7 +18,7 @@ from graphrec.models.requests import Requests, RequestTime
 from graphrec.parts import Parts, nest
 from graphrec.progress import step
 from graphrec.ranking.context import FeatureContext, FitContext, Task
-from graphrec.ranking.examples import TrainingSet
+from graphrec.ranking.examples import TrainingSet, sample_candidates
 from graphrec.ranking.folds import Fold, Queries, make_folds
 from graphrec.ranking.ranker import Ranker
 from graphrec.ranking.retrieval import FittedSignals, Retrieval, load_signals
@@ -33,13 +33,11 @@ from graphrec.store.memory import MemoryStore
 # Pieces of a training set, by task and by whether their users are held out.
 Examples: TypeAlias = dict[tuple[Task, bool], list[TrainingSet]]
 
-_NEGATIVES = 32  # How many wrong candidates a training query keeps, on average.
 _ANONYMOUS = 0.15  # Some queries lose their attributes, as anonymous requests have none.
 _UNUSED, _UNFITTED = 0.04, 0.02  # Shares of the items.
 _USUALLY_NEW = 0.15
 _BATCH = 256
 _HELD_OUT = 0.1
-_THINNING = 6  # Early stopping reads its candidates after every tree, so it gets fewer.
 _FEWEST_HELD_OUT = 30
 _MOST_EVENTS_SIDE_BY_SIDE = 10_000_000  # Past this, two folds at once would take too much memory.
 _TITLES: dict[Task, str] = {
@@ -97,7 +95,7 @@ class Training:
             )
             if len(held_out.sizes) < _FEWEST_HELD_OUT or not np.ptp(training.labels):
                 continue
-            ranker = Ranker.train(training, held_out.thinned(_THINNING), seed=self.seed, **boosting)
+            ranker = Ranker.train(training, held_out, seed=self.seed, **boosting)
             before = held_out.reciprocal_rank(held_out.features[0])
             gain = held_out.reciprocal_rank(ranker.score(held_out.features)) / before - 1
             if gain <= 0:
@@ -188,13 +186,14 @@ class Training:
             )[0].clip(max=1)
             query = candidates.owners()
             keep = np.bincount(query, labels, candidates.height)[query] > 0
+            correction = np.zeros_like(labels)
             if not aside:
-                keep &= (labels > 0) | (
-                    random.random(len(keep)) < _NEGATIVES / candidates.lengths[query]
-                )
+                sampled, correction = sample_candidates(labels, candidates.lengths, random)
+                keep &= sampled
             sizes = np.bincount(query[keep], minlength=candidates.height)
             kept = Rows.sized(sizes, candidates.column[keep], candidates.weight[keep])
-            yield TrainingSet(retrieval.extract(kept).features, labels[keep], sizes[sizes > 0])
+            features = retrieval.extract(kept).features
+            yield TrainingSet(features, labels[keep], correction[keep], sizes[sizes > 0])
 
     def _requests(
         self, asked: Queries, task: Task, allowed: Mask, random: np.random.Generator

@@ -15,11 +15,13 @@ Counter: TypeAlias = Callable[[Indices, int], Rows]
 _STRETCH = 256
 
 
-def padded(array: NDArray[Any], size: int) -> NDArray[Any]:
-    """The array itself if it is long enough, else a copy with zeros to spare at its end."""
+def padded(array: NDArray[Any], size: int, fill: float = 0) -> NDArray[Any]:
+    """The array itself if it is long enough, else a copy with room to spare at its end."""
     if len(array) >= size:
         return array
     longer = np.zeros(size + size // 4, array.dtype)
+    if fill:  # Zeros that nobody has written take no memory.
+        longer[:] = fill
     longer[: len(array)] = array
     return longer
 

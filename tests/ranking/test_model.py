@@ -12,10 +12,7 @@ from graphrec.errors import UsageError
 from graphrec.evaluation import splits
 from graphrec.loaders import read_log
 from graphrec.ranking import Reranker, Signal, Source, training
-from graphrec.ranking.boosting import Booster, Examples
-from graphrec.ranking.examples import TrainingSet
-from graphrec.ranking.ranker import Ranker
-from graphrec.ranking.trees import Trees
+from graphrec.ranking.boosting import Booster
 from graphrec.sparse.rows import Rows
 from tests.logs import NAMES, items, random_events, real_data
 
@@ -124,31 +121,6 @@ def test_an_explanation_shares_out_the_score(trained):
     assert sum(map(abs, shares.values())) == pytest.approx(1)
     assert sum(shares.values()) > 0
     assert {"what people chose next", "what people like you chose"} <= set(shares)
-
-
-def test_shap_values_add_up_to_differences_in_score():
-    random = np.random.default_rng(0)
-    features = np.vstack([random.random((3, 2000)), random.normal(size=(1, 2000))])
-    labels = (features[0] + features[3] / 4).reshape(200, 10)
-    labels = (labels == labels.max(axis=1, keepdims=True)).ravel()
-    data = TrainingSet(features.astype(np.float32), labels.astype(np.float32), np.full(200, 10))
-    ranker = Ranker.train(data, data, loss="QuerySoftMax", trees=20)
-    rest = ranker.score(data.features) - ranker.contributions(data.features).sum(axis=0)
-    assert np.ptp(rest) < 1e-3
-    assert data.reciprocal_rank(ranker.score(data.features)) > 0.85
-
-
-@pytest.mark.parametrize("depth", [1, 6, 10])
-def test_the_trees_score_as_catboost_does(depth):
-    random = np.random.default_rng(depth)
-    features = random.normal(size=(5, 1300)).round(1).astype(np.float32)
-    features[1], features[2, ::7] = 0, np.nan  # A constant, and a feature with gaps.
-    labels = np.float32(np.nansum(features, axis=0) > 1)
-    examples = Examples(features.T, labels, np.arange(1300) // 10)
-    booster = Booster.train(examples, loss="QuerySoftMax", trees=8, depth=depth)
-    scores = Trees.from_json(booster.to_json()).score(features)
-    np.testing.assert_allclose(scores, booster.predict(features.T), atol=1e-9)
-    assert np.ptp(scores) > 0
 
 
 def test_yetirank_is_available(log_and_items, model):

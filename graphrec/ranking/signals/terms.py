@@ -120,7 +120,7 @@ class _Terms(Signal[_Index], ABC):
         like_reached = _cosines(context.reached, features.candidates, state.vectors, slots)
         features[f"{self.name} like the neighbours"] = like_reached[1]
         features[f"{self.name} like the neighbours, squared"] = like_reached[3]
-        # The log-linear score can then weigh content afresh where nothing else is known.
+        # The network can then weigh content afresh where nothing else is known.
         unused = features["unused"] = context.catalogue.popularity[features.item] == 0
         for like in ("recent", "recent, squared", "the neighbours"):
             name = f"{self.name} like {like}"
