@@ -61,13 +61,8 @@ def sample_candidates(
     """Keep the answers and some wrong candidates, mostly leading ones, since those teach the most.
 
     Returns:
-        Which are kept, and the logQ correction, with which a softmax over them estimates the one
-        over all. An answer takes only its own share of that, since the other answers are certain.
+        Which are kept, and the logQ correction, without which a high rank would look like a fault.
     """
-    query = np.arange(len(sizes)).repeat(sizes)
-    place = np.arange(len(query)) - offsets_of(sizes)[query]
-    stands_for = np.maximum((place + 3) / _LEADING, 1)
-    keep = (labels > 0) | (random.random(len(query)) * stands_for < 1)
-    share = np.ones(len(query))
-    np.divide(labels, np.bincount(query, labels)[query], out=share, where=labels > 0)
-    return keep, np.log1p((stands_for - 1) * share).astype(np.float32)
+    place = np.arange(len(labels)) - offsets_of(sizes)[:-1].repeat(sizes)
+    chance = np.minimum(_LEADING / (place + 3), 1).astype(np.float32)
+    return (labels > 0) | (random.random(len(labels)) < chance), -np.log(chance)

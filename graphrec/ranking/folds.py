@@ -19,8 +19,8 @@ _REPLAYED = 24_000
 _FEWEST_QUERIES = 1000
 _FEWEST_REPEATS = 0.02  # As a share of all choices.
 _MOST_HIDDEN = 12  # Of one user's choices.
-_EVENTS_TO_SPEND = 400_000  # Each fold fits every signal again, so a longer log gets fewer.
-_MOST_FOLDS = 5
+_EVENTS_TO_SPEND = 600_000  # Each fold fits every signal again, so a longer log gets fewer.
+_MOST_FOLDS = 10
 _REPLAY_SPAN = 0.15  # The share of the log that one replay covers.
 _MOST_STAGES, _EVENTS_FOR_STAGES = 12, 1_000_000
 _SECOND_LABEL = 0.7
@@ -130,7 +130,9 @@ class _Choices:
         else:
             first, lengths = self._firsts[chosen], np.diff(self._firsts)[chosen]
         cells = runs(first, lengths)
-        labels = np.where(self._baskets | (cells == first.repeat(lengths)), 1, _SECOND_LABEL)
+        labels = np.where(cells == first.repeat(lengths), 1, _SECOND_LABEL)
+        if self._baskets:  # Or the largest baskets would teach nearly everything.
+            labels = 1 / lengths.repeat(lengths)
         # A poorly rated choice is hardly one to recommend.
         ratings = standardised(events["rating"][self._events[cells]], self._scale)
         labels = labels * np.clip(1 + ratings / 2, _LEAST_LABEL, 1)

@@ -17,8 +17,8 @@ from graphrec.sparse.compiled import kernel
 from graphrec.sparse.rows import offsets_of
 
 _UNITS = 32
-_EPOCHS, _BATCHES = 10, 128
-_RATE, _WARM_UP, _WEIGHT_DECAY = 0.02, 30, 0.2
+_EPOCHS, _BATCHES = 20, 128
+_RATE, _WARM_UP, _WEIGHT_DECAY = 0.02, 30, 0.3
 _SHRINKAGE = 0.8  # Leaves the trees a share, since two learners err less than one.
 _FLOOR = np.float32(0.1)  # In units of a feature's mean: what keeps the logarithm of 0 finite.
 _BLOCK = 256  # Of candidates, whose terms then stay in the processor's cache.

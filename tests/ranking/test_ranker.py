@@ -29,7 +29,7 @@ def test_sampling_the_leading_candidates_does_not_bias_the_network():
     assert sampled.labels.sum() == 3000
     assert sampled.sizes.mean() == pytest.approx(16.5, abs=1)
     scores = Network.fit(sampled, random).score(np.float32([[0, 4]]))
-    # The truth rises by 4, of which a fifth is left to the trees. Uncorrected, this is about 1.
+    # The truth rises by 4, of which a fifth is left to the trees.
     assert scores[1] - scores[0] == pytest.approx(3.2, abs=0.3)
 
 
