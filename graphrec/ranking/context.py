@@ -15,8 +15,8 @@ from graphrec.models.item_knn import cosine_neighbours
 from graphrec.models.requests import RECENCY
 from graphrec.parts import Parts
 from graphrec.ranking.encoders import Kind, kind_of
-from graphrec.ranking.sources import Floats, Source, as_shares, damped, score_candidates
-from graphrec.sparse.compiled import kernel, scratch
+from graphrec.ranking.sources import Floats, as_shares, damped
+from graphrec.sparse.compiled import kernel
 from graphrec.sparse.rows import Indices, Offsets, Rows
 from graphrec.sparse.spread import spread
 
@@ -201,13 +201,6 @@ class FeatureMatrix(dict[str, NDArray[Any]]):
         self.candidates, self.item = candidates, candidates.column
         self.popularity = np.maximum(context.catalogue.popularity[self.item], 1).astype(np.float32)
         self._lengths = candidates.lengths
-        self._blocked, self._buffers = context.requests.blocked, scratch(context.width)
-
-    def add_source(self, name: str, source: Source) -> None:
-        """Add a source's score, and that score as a share of the request's best."""
-        self[name], self[f"{name} of best"] = score_candidates(
-            source.seeds, source.rows, source.depth, self._blocked, self.candidates, self._buffers
-        )
 
     def for_each(self, by_request: NDArray[Any]) -> Floats:
         """A value of each request, repeated for its candidates."""

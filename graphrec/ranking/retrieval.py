@@ -9,13 +9,13 @@ from graphrec.models.popular import continued
 from graphrec.parts import Parts, within
 from graphrec.ranking.context import FeatureContext, FeatureMatrix
 from graphrec.ranking.signals import Signal
-from graphrec.ranking.sources import Floats, retrieve
+from graphrec.ranking.sources import Floats, look_up, retrieve, score_candidates
 from graphrec.sparse.compiled import scratch
 from graphrec.sparse.rows import Rows
 
 # Each signal with its state.
 FittedSignals: TypeAlias = list[tuple[Signal[Any], Any]]
-_NOTHING = Rows.sized([], [], np.empty(0, np.float32))
+_NOTHING = [np.empty(0, kind) for kind in (np.int64, np.int32, np.float32, np.float32)]
 
 
 class Extracted(NamedTuple):
@@ -43,10 +43,11 @@ class Retrieval:
             if source.weight
         ]
         blocked, buffers = context.requests.blocked, scratch(context.width)
-        self._retrieved = Rows.stack(
-            [retrieve(s.seeds, s.rows, s.depth, blocked, buffers) for _, s in self._retrieving]
-            or [_NOTHING]
+        found = [retrieve(s.seeds, s.rows, s.depth, blocked, buffers) for _, s in self._retrieving]
+        lengths, items, self._scores, shares = map(
+            np.concatenate, zip(_NOTHING, *found, strict=True)
         )
+        self._retrieved = Rows.sized(lengths, items, shares)
         self._weights = Rows.across(len(context.requests), [s.weight for _, s in self._retrieving])
 
     def candidates(self, k: int) -> Rows:
@@ -74,10 +75,16 @@ class Retrieval:
         features = FeatureMatrix(self._context, candidates)
         features["retrieval score"] = candidates.weight
         signals: list[Signal[Any] | None] = [None]
+        blocked, buffers = self._context.requests.blocked, scratch(self._context.width)
+        retrieved = iter(look_up(self._retrieved, self._scores, candidates, buffers.mark))
         for signal, state, sources in self._sources:
-            for name, source in sources.items():
-                if source.features:
-                    features.add_source(name, source)
+            for name, (seeds, rows, weight, depth, is_feature) in sources.items():
+                if weight:
+                    values = next(retrieved)
+                elif is_feature:
+                    values = score_candidates(seeds, rows, depth, blocked, candidates, buffers)
+                if is_feature:
+                    features[name], features[f"{name} of best"] = values[0], values[1]
             signal.add_features(state, self._context, features)
             signals += [signal] * (len(features) - len(signals))
         return Extracted(np.array(list(features.values()), np.float32), list(features), signals)

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from graphrec.graph.relations import FOLLOWED_BY
 from graphrec.sparse.compiled import Scratch, kernel, vector_kernel
-from graphrec.sparse.rows import WHOLE, Offsets, Rows
+from graphrec.sparse.rows import WHOLE, Indices, Offsets, Rows
 from graphrec.sparse.spread import room_for, scatter
 
 Floats = NDArray[np.float32]
@@ -65,21 +65,48 @@ def score_candidates(
 
 
 @kernel
-def retrieve(seeds: Rows, rows: Rows, depth: int, blocked: Rows, buffers: Scratch) -> Rows:
-    """Every item that each request reaches, in no order, as a share of the request's best."""
+def retrieve(
+    seeds: Rows, rows: Rows, depth: int, blocked: Rows, buffers: Scratch
+) -> tuple[Offsets, Indices, Floats, Floats]:
+    """Every item that each request reaches, in no order.
+
+    Returns:
+        How many each reaches, the items, their scores, and those as shares of the request's best.
+    """
     count, total = len(seeds.start), buffers.total
     room = room_for(seeds.start, seeds.stop, seeds.column, rows.start, rows.stop, depth, len(total))
-    ends: Offsets = np.zeros(count + 1, np.int64)
-    column, share = np.empty(room, np.int32), np.empty(room, np.float32)
+    lengths, column = np.empty(count, np.int64), np.empty(room, np.int32)
+    score, share = np.empty(room, np.float32), np.empty(room, np.float32)
     size = np.uint64(0)
     for request in range(count):
-        touched, scale = _score(seeds, request, rows, depth, blocked, buffers)
-        for item in buffers.touched[:touched]:
-            column[size], share[size] = item, total[item] * scale
+        lengths[request], scale = _score(seeds, request, rows, depth, blocked, buffers)
+        for item in buffers.touched[: lengths[request]]:
+            column[size], score[size], share[size] = item, total[item], total[item] * scale
             total[item] = 0.0
             size += np.uint64(1)
-        ends[request + 1] = size
-    return Rows(ends[:-1], ends[1:], column[:size], share[:size])
+    return lengths, column[:size], score[:size], share[:size]
+
+
+@kernel
+def look_up(retrieved: Rows, scores: Floats, candidates: Rows, cell_of: Indices) -> Floats:
+    """What `score_candidates` gives, for each of some sources whose rows are already stacked."""
+    count = len(candidates.start)
+    # Items that are no candidate go to a spare first cell, which saves a branch.
+    values = np.zeros(
+        (len(retrieved.start) // max(count, 1), 2, len(candidates.column) + 1), np.float32
+    )
+    for request in range(count):
+        cells = range(candidates.start[request], candidates.stop[request])
+        for cell in cells:
+            cell_of[candidates.column[cell]] = cell + 1
+        for source in range(len(values) if len(cells) else 0):
+            row, score, share = source * count + request, values[source, 0], values[source, 1]
+            for at in range(np.uint64(retrieved.start[row]), np.uint64(retrieved.stop[row])):
+                place = np.uint32(cell_of[np.uint32(retrieved.column[at])])
+                score[place], share[place] = scores[at], retrieved.weight[at]
+        for cell in cells:
+            cell_of[candidates.column[cell]] = 0
+    return values[:, :, 1:]
 
 
 @kernel

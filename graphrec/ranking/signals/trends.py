@@ -4,6 +4,8 @@ Spans are counted in interactions and not in seconds. One set of defaults then f
 or of centuries, and a pause in the log, of a night or of a year, leaves the trends as they were.
 """
 
+from functools import cache
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -50,6 +52,7 @@ class Trends(Signal[Parts]):
 
     def sources(self, state: Parts, context: FeatureContext) -> dict[str, Source]:
         stream, position, each = context.stream, context.position, context.each
+        items = stream.item
         # Requests that are made at one time share their rows.
         shared = len(position) > 1 and position.min() == position.max()
         ends, then = (
@@ -57,10 +60,10 @@ class Trends(Signal[Parts]):
         )
         scale = 1 + _MOST_EMPHASIS * state["burstiness"][0] ** 2 * (context.task == "live")
         sources = {
-            f"trend {life}": Source(then, _decayed(stream.item, ends, life), weight * scale)
+            f"trend {life}": Source(then, _decayed(items, ends, *_decay(life)), weight * scale)
             for life, weight in _HALF_LIVES.items()
         }
-        seen = stream.positions_by(by_item), stream.user, stream.item, scratch(stream.users).total
+        seen = stream.positions_by(by_item), stream.user, items, scratch(stream.users).total
         for name, seeds, life, weight in (
             ("similar users' trend", context.seeds.even, 60, 0.0),
             ("similar users' long trend", context.seeds.even, 400, 0.2),
@@ -111,11 +114,17 @@ def _recurrence(items: Indices) -> float:
     return float(recurs.sum() / max(len(items), 1))
 
 
-@kernel
-def _decayed(item: Indices, ends: Offsets, half_life: int) -> Rows:
-    """For each position the items before it, with weights that halve every `half_life`."""
+@cache
+def _decay(half_life: int) -> tuple[int, Floats]:
+    """The stride at which a window is read, and weights that halve every `half_life`."""
     stride = (_WINDOW * half_life - 1) // _MOST_READ + 1
     weights = 0.5 ** (np.arange(0, _WINDOW * half_life, stride) / half_life) * stride
+    return stride, weights.astype(np.float32)
+
+
+@kernel
+def _decayed(item: Indices, ends: Offsets, stride: int, weights: Floats) -> Rows:
+    """For each position the items before it, at a stride, with the given weights."""
     offsets = np.zeros(len(ends) + 1, np.int64)
     column = np.empty(len(ends) * len(weights), np.int32)
     weight = np.empty(len(column), np.float32)
