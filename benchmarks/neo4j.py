@@ -31,6 +31,7 @@ from graphrec.ids import Id
 from graphrec.models.popular import global_pagerank
 from graphrec.names.simulate import simulate
 from graphrec.presets import refit
+from graphrec.sparse.compiled import chunks
 from graphrec.sparse.rows import Rows
 from graphrec.store.locations import locate
 from graphrec.store.neo4j import Neo4jStore, analytics, loading, remove
@@ -43,6 +44,7 @@ _WARM_UP = 5  # Times as many other users come first, since Java compiles what i
 # How many times as fast as the textbook query each model should be.
 MODELS = {"default": 4, "n2n-time": 8, "ub-tanimoto": 15, "ub-loglikelihood": 15, "paper": 4}
 _EVENTS_BETWEEN = 5  # From a second client, between each two requests.
+_USERS_A_TURN = 20
 _HEADLINE = f"`default`, rows cached, {_EVENTS_BETWEEN} events from another client between requests"
 _FILLING = f"With that writer, for users new to a client that has met {_WARM_UP * REQUESTS:,}"
 # In this order, since PageRank is checked before any event is recorded.
@@ -121,40 +123,47 @@ class Bench:
 
         with Database(self.server.uri, self.server.auth) as database:
             self.textbook_ms, tuned = p50("recommend"), p50("recommend-tuned")
-        alone: list[Row] = []
-        for model, target in MODELS.items():
-            with load(self.server.uri, model=model) as rec:
-                alone += self._requests(rec, model, target)
-        first, quiet, busy = self.beside_a_writer()
-        yield f"{_HEADLINE}, p50", f"{busy:.1f} ms, {self.textbook_ms / busy:.1f}x", "25x"
+            yield "The textbook query, p50", f"{self.textbook_ms:.1f} ms", ""
+            yield "The same with a list for its `NOT`, p50", f"{tuned:.1f} ms", ""
+            for model, target in MODELS.items():
+                with load(self.server.uri, model=model) as rec:
+                    yield from self._requests(rec, model, target)
+            first, quiet, busy, theirs = self.beside_a_writer(
+                lambda user: database.query(textbook("recommend"), {"user": str(user)})
+            )
+        yield "The textbook query, in turns with the next two, p50", f"{theirs:.1f} ms", ""
+        yield f"{_HEADLINE}, p50", f"{busy:.1f} ms, {theirs / busy:.1f}x", "25x"
         yield "With no writer, p50", f"{quiet:.1f} ms; a writer costs {busy / quiet:.2f}x", "1.3x"
-        yield f"{_FILLING}, p50", f"{first:.1f} ms, {self.textbook_ms / first:.1f}x", ""
-        yield "The textbook query, p50", f"{self.textbook_ms:.1f} ms", ""
-        yield "The same with a list for its `NOT`, p50", f"{tuned:.1f} ms", ""
-        yield from alone
+        yield f"{_FILLING}, p50", f"{first:.1f} ms, {theirs / first:.1f}x", ""
         yield "Opening a client", f"{seconds(lambda: load(self.server.uri).close()):.2f} s", ""
 
-    def beside_a_writer(self) -> tuple[float, float, float]:
-        """Median milliseconds: while the cache fills, and then without and with the writer.
+    def beside_a_writer(self, *others: Callable[[Id], object]) -> list[float]:
+        """Median milliseconds: while the cache fills, without and with the writer, and of others.
 
-        The writer's events stay in the graph. Its users and items are drawn from the whole log.
+        All but the first take turns, since a machine's speed drifts. The writer's events stay in
+        the graph. Its users and items are drawn from the whole log.
         """
         count = _EVENTS_BETWEEN * (len(self.warm_up) + 2 * len(self.users))
         events = zip(some(self.log, "user", count), some(self.log, "item", count), strict=True)
 
-        def p50(users: list[Id], between: int) -> float:
-            times = []
+        def times(ask: Callable[[Id], object], between: int, users: list[Id]) -> Iterator[float]:
             for user in users:
                 for event in islice(events, between):
                     writer.record(*event)
-                times.append(seconds(partial(rec.recommend, user=user)))
-            return 1000 * float(np.median(times))
+                yield 1000 * seconds(partial(ask, user))
 
+        def ours(user: Id) -> None:
+            rec.recommend(user=user)
+
+        ways = [(ours, 0), (ours, _EVENTS_BETWEEN), *((other, 0) for other in others)]
         place = self.server.uri, self.server.auth
         with load(*place) as writer, load(*place) as rec:
-            p50(self.warm_up, _EVENTS_BETWEEN)
-            first = p50(self.users, _EVENTS_BETWEEN)
-            return first, p50(self.users, 0), p50(self.users, _EVENTS_BETWEEN)
+            filling = list(times(ours, _EVENTS_BETWEEN, self.warm_up + self.users))
+            turns = [
+                [list(times(*way, self.users[part])) for way in ways]
+                for part in chunks(len(self.users), _USERS_A_TURN)
+            ]
+        return [np.median(filling[len(self.warm_up) :]), *np.median(np.hstack(turns), axis=1)]
 
     def _requests(self, rec: Recommender, model: str, target: int) -> Iterator[Row]:
         store = cast(Neo4jStore, rec._store)

@@ -12,9 +12,9 @@ import sys
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
-from statistics import median
 from tempfile import TemporaryDirectory
 
+import numpy as np
 import pandas as pd
 
 from benchmarks.measuring import (
@@ -42,18 +42,24 @@ def rectools(events: pd.DataFrame, *options: str) -> dict[str, float]:
     return json.loads(printed.splitlines()[-1])
 
 
-def ours(events: pd.DataFrame, items: pd.DataFrame | None = None) -> dict[str, float]:
-    Recommender().fit(
-        events.head(15_000), items=items
-    ).recommend_all()  # Imports and kernels, as the peer's.
-    fit, model = timed(lambda: Recommender().fit(events, items=items))
-    users = events["user"].drop_duplicates().sample(1000, random_state=0)
-    return {
-        "fit": fit,
-        "all": seconds(model.recommend_all),
-        "one": median(seconds(partial(model.recommend, user=user)) for user in users),
-        "peak": peak_gigabytes(),
-    }
+def ours(events: pd.DataFrame, titles: pd.DataFrame) -> list[dict[str, float]]:
+    """Without and with the titles. Their requests take turns, since a machine's speed drifts."""
+    models, times = [], []
+    for items in None, titles:
+        # Imports and kernels, as the peer's.
+        Recommender().fit(events.head(15_000), items=items).recommend_all()
+        fit, model = timed(partial(Recommender().fit, events, items=items))
+        models.append(model)
+        times.append({"fit": fit, "all": seconds(model.recommend_all), "peak": peak_gigabytes()})
+    users = events["user"].drop_duplicates().sample(1000, random_state=0).to_numpy().reshape(20, -1)
+    turns = [
+        [[seconds(partial(model.recommend, user=user)) for user in some] for model in models]
+        for some in users
+    ]
+    return [
+        own | {"one": one}
+        for own, one in zip(times, np.median(np.hstack(turns), axis=1), strict=True)
+    ]
 
 
 def compared(slow: dict[str, float], fast: dict[str, float]) -> Iterator[tuple[str, str, str, str]]:
@@ -96,7 +102,7 @@ def main() -> None:
     beauty, titles = (
         pd.read_csv(real_data(f"{name}.csv.gz")) for name in ("beauty", "beauty-titles")
     )
-    own, titled = in_fresh_process(ours, beauty), in_fresh_process(ours, beauty, titles)
+    own, titled = in_fresh_process(ours, beauty, titles)
     print_table(["Work", "With titles", "Without", "Ratio"], compared(titled, own))
     print_table(["Work", "RecTools", "graphrec", "Ratio"], rows(beauty, own))
 

@@ -52,7 +52,7 @@ class Reranker(Model):
         trees: the most trees to grow; 0 ranks by retrieval score alone.
         loss: CatBoost's ranking loss, "QuerySoftMax" or "YetiRank".
         without: the names of signals to leave out, such as `("trends", "peers")`.
-        seed: of the training folds and the trees.
+        seed: of the training folds and the ranker.
         signals: the signals to use, by default all the built-in ones.
         depth: of each tree.
         learning_rate: of the boosting.
