@@ -84,15 +84,15 @@ def is_held(names: pd.DataFrame) -> "pd.Series[bool]":
     return names["key"].map(lambda key: zlib.crc32(key.encode()) % 5 == 0)
 
 
-def held_out_facts(cmudict: Path) -> NameFacts:
-    """The US counts, with a lexicon whose sources of origins lack a fifth of all names."""
+def held_out_facts(cmudict: Path, *, of_lists: bool) -> NameFacts:
+    """The US counts, built without a fifth of all names in Wiktionary, and perhaps in the lists."""
     folder = real_data("name-origins")
     (names, relations), lists = read_wiktionary(folder), read_well_known()
     lexicon, letters = build_lexicon(
         count_births(folder.parent, every_name=True),
         names[~is_held(names)],
         relations,
-        lists[~is_held(lists)],
+        lists[~(is_held(lists) & of_lists)],
         read_pronunciations(cmudict),
     )
     vars(lexicon)["letter_model"] = letters
@@ -133,9 +133,11 @@ def main() -> None:
     given = parser.parse_args()
     dictionary, columns = read_dictionary(given.dictionary), {}
     askable = peculiar(dictionary)
+    held = askable[is_held(askable)]
     for kind, names, facts in (
         ("Commonest", askable, NameFacts.builtin()),
-        ("Held out", askable[is_held(askable)], held_out_facts(given.cmudict)),
+        ("Not in Wiktionary", held, held_out_facts(given.cmudict, of_lists=False)),
+        ("In no source", held, held_out_facts(given.cmudict, of_lists=True)),
     ):
         asked = list(requests(names, given.part))
         columns[kind] = shares(lists_by(facts, asked), asked, dictionary)

@@ -42,8 +42,10 @@ class NgramIndex:
     def _add(self, keys: Keys) -> None:
         names, grams = _grams(keys)
         order = np.argsort(grams, kind="stable")
-        ends = self._starts[1:][grams[order]]
-        self._names = np.insert(self._names, ends, names[order] + len(self._norms))
+        added = names[order] + len(self._norms)
+        if len(self._names):  # Inserting sorts again, which a first, long list can do without.
+            added = np.insert(self._names, self._starts[1:][grams[order]], added)
+        self._names = added
         self._starts = self._starts + np.append(0, np.bincount(grams, minlength=_GRAMS).cumsum())
         self._norms = np.append(self._norms, self._norms_of(names, grams, len(keys)))
 
@@ -72,4 +74,4 @@ def _grams(keys: Keys) -> tuple[NDArray[np.int32], NDArray[np.uint16]]:
     triples = (pairs[:, :-1] + letters[:, 2:]) * (letters[:, 1:-1] > 0)
     grams = np.sort(np.hstack([(pairs + _SYMBOLS - 1) * (pairs > 0), triples]), axis=1)
     distinct = np.diff(grams, axis=1, prepend=0) > 0
-    return np.nonzero(distinct)[0].astype(np.int32), grams[distinct]
+    return np.arange(len(keys), dtype=np.int32).repeat(distinct.sum(axis=1)), grams[distinct]
