@@ -32,7 +32,7 @@ class TrainingSet(NamedTuple):
 
     def pick(self, queries: NDArray[np.intp]) -> "TrainingSet":
         cells = runs(offsets_of(self.sizes)[queries], self.sizes[queries])
-        return TrainingSet(*(own.take(cells, axis=-1) for own in self[:3]), self.sizes[queries])
+        return self._take(cells, self.sizes[queries])
 
     def answers(self) -> Floats:
         """For each candidate, the sum of its query's labels."""
@@ -41,8 +41,11 @@ class TrainingSet(NamedTuple):
     def sampled(self, random: np.random.Generator) -> "TrainingSet":
         keep, correction = sample_candidates(self.labels, self.sizes, random)
         sizes = np.add.reduceat(keep, offsets_of(self.sizes)[:-1], dtype=np.int64)
-        features = self.features.compress(keep, axis=1)
-        return TrainingSet(features, self.labels[keep], correction[keep], sizes)
+        return self._replace(correction=correction)._take(np.flatnonzero(keep), sizes)
+
+    def _take(self, cells: NDArray[np.int64], sizes: NDArray[np.int64]) -> "TrainingSet":
+        features = self.features.take(cells, axis=1)
+        return TrainingSet(features, self.labels[cells], self.correction[cells], sizes)
 
     def examples(self, baseline: Floats) -> Examples:
         groups = np.arange(len(self.sizes)).repeat(self.sizes)
