@@ -66,6 +66,6 @@ def sample_candidates(
     Returns:
         Which are kept, and the logQ correction, without which a high rank would look like a fault.
     """
-    place = np.arange(len(labels)) - offsets_of(sizes)[:-1].repeat(sizes)
+    place = runs(np.zeros_like(sizes), sizes)
     chance = np.minimum(_LEADING / (place + 3), 1).astype(np.float32)
     return (labels > 0) | (random.random(len(labels)) < chance), -np.log(chance)

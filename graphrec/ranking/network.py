@@ -88,7 +88,8 @@ def softmax(scores: NDArray[np.floating], sizes: NDArray[np.int64]) -> NDArray[n
 
 def _terms(features: Floats, signed: NDArray[np.intp], scale: Floats) -> Floats:
     with_constant = np.empty((len(features) + 1, features.shape[1]), np.float32)
-    terms, with_constant[-1] = np.multiply(features, scale[:, None], out=with_constant[:-1]), 1
+    with_constant[-1] = 1
+    terms = np.multiply(features, scale[:, None], out=with_constant[:-1])
     plain = terms[signed]
     np.maximum(terms, 0, out=terms)
     terms += _FLOOR

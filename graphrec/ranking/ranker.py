@@ -68,10 +68,8 @@ class Ranker:
         return Booster.from_parts(self.booster)
 
     def to_parts(self) -> Parts:
-        network, trees = (
-            nest("network", self.network.to_parts()),
-            nest("trees", self.trees._asdict()),
-        )
+        network = nest("network", self.network.to_parts())
+        trees = nest("trees", self.trees._asdict())
         return network | trees | nest("booster", self.booster)
 
     @classmethod
